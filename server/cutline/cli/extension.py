@@ -12,7 +12,7 @@ from cutline.home.files import replacing
 from cutline.home.paths import extension_folder
 from cutline.reports.terminal import say
 
-_SHIPPED = (".html", ".css", ".js", ".png", ".svg")
+_SHIPPED = (".html", ".css", ".js", ".json", ".png", ".svg")
 # A fixed date makes the same source give the same bytes, which a store's reviewer can check.
 _DATE = (2000, 1, 1, 0, 0, 0)
 
@@ -55,7 +55,7 @@ def _package(folder: Path, browser: str, target: Path) -> Path:
     files = {"manifest.json": json.dumps(manifest, indent=2).encode()} | {
         path.relative_to(folder).as_posix(): path.read_bytes()
         for path in sorted(folder.rglob("*"))
-        if path.suffix in _SHIPPED and not path.name.startswith(".")
+        if path.suffix in _SHIPPED and not path.name.startswith(".") and path != folder / "manifest.json"
     }
     package = target / f"cutline-{browser}-{manifest['version']}.zip"
     with replacing(package) as draft, zipfile.ZipFile(draft, "w") as archive:
