@@ -1,5 +1,6 @@
 // What the screens call things.
 
+import { locale } from "../lib/language.js";
 import { webUrl } from "./dom.js";
 
 /** @import { CheckState, Evidence, Outcome } from "../lib/types.js" */
@@ -94,7 +95,7 @@ export const datesOf = (evidence) =>
 /** @param {string} date An ISO day, or a moment, whose day is the user's own. */
 export function formatDay(date) {
   const timeZone = date.length > 10 ? undefined : "UTC";
-  return new Date(date).toLocaleDateString("en-GB", {
+  return new Date(date).toLocaleDateString(locale, {
     day: "numeric",
     month: "short",
     year: "numeric",
