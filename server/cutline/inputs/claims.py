@@ -70,6 +70,8 @@ class ClaimFields(Fields):
     """What is said about a picture, as text."""
 
     caption: str = ""
+    caption_cut: bool = False
+    """Whether the post goes on past `caption`, as behind "Show more"."""
     page_url: Annotated[str | None, AfterValidator(_page_address)] = None
     """The page that it was seen on."""
     image_url: str = ""
@@ -108,6 +110,11 @@ def validate(claim: Claim) -> Claim:
         picture.check()
     caption = _INVISIBLE.sub("", claim.caption).replace("\r\n", "\n").replace("\u00a0", " ")
     return replace(claim, caption=unicodedata.normalize("NFC", caption).strip())
+
+
+def stays_cut(claim: Claim, edited: str) -> bool:
+    """Whether a caption is still cut off after an edit: it was, and it still ends as it did or trails off."""
+    return claim.caption_cut and edited.rstrip().endswith((claim.caption[-20:], "…", "..."))
 
 
 def _with_scenes(claim: Claim, scenes: Sequence[tuple[float, Picture]]) -> Claim:

@@ -59,6 +59,8 @@ class Claim:
     """Absent only in a recorded case whose photo is not at hand."""
     caption: str
     """May be empty: the check then only shows where the picture has been."""
+    caption_cut: bool = False
+    """Whether the post goes on past `caption`, as behind "Show more". Such a claim is never supported."""
     page_url: str | None = None
     image_url: str | None = None
     posted: date | None = None
