@@ -291,3 +291,9 @@ class Report(Decision):
     """How the picture was taken from the page, such as `file` or `screenshot`."""
     caption_from: str = ""
     """Where the caption was found, if the user did not type it."""
+    rating: str = ""
+    """The user's own verdict, in their own words. It is never evidence, and never Cutline's."""
+    rated: str | None = None
+    """When the user last changed the rating, in ISO 8601."""
+    file_name: str = ""
+    """The name of the picture's file, where the user gave one."""
