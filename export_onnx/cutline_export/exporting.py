@@ -16,7 +16,7 @@ from cutline.errors import CutlineError
 from cutline.models import devices
 from cutline.models.defaults import DEFAULTS
 from cutline.models.encoders import Encoder, Reader, open_encoder
-from cutline.models.manifest import Entry
+from cutline.models.manifest import SEEING, Entry
 from cutline.models.session import Feeds, session_options
 from cutline_export import graphs, hub, readers, samples, towers
 from cutline_export.original import Original
@@ -43,6 +43,8 @@ def load(job: str, source: str, downloaded: Callable[[int], None]) -> tuple[dict
     folder, revision = hub.fetch(source, downloaded)
     if job == "pictures":
         return towers.from_transformers(folder), revision
+    if job == "candidates":
+        return {job: towers.from_dinov2(folder)}, revision
     return {job: readers.sentences(folder)}, revision
 
 
@@ -143,7 +145,7 @@ def _keep(folder: Path, agreement: dict[str, dict[str, float]], asked: Sequence[
 
 def _example(job: str, spec: dict[str, Any]) -> Feeds:
     """With padding, or the trace would take the short cut for texts that have none."""
-    if job == "pictures":
+    if job in SEEING:
         return {"pixels": np.zeros((2, 3, spec["size"][1], spec["size"][0]), np.float32)}
     ids = np.full((2, spec["longest"] if spec["fixed"] else 9), 7, np.int64)
     mask = np.ones_like(ids)

@@ -41,5 +41,5 @@ PAIRS = (
 
 def inputs(job: str) -> list[Any]:
     """The core's captioned photos and, for a text model, harder texts in several scripts."""
-    more = {"pictures": (), "reader": (*TEXTS, *PAIRS)}.get(job, TEXTS)
+    more = {"pictures": (), "candidates": (), "reader": (*TEXTS, *PAIRS)}.get(job, TEXTS)
     return [*samples.inputs(job), *more]

@@ -12,6 +12,7 @@ import torch
 from PIL import Image, ImageOps
 
 from cutline.errors import CutlineError
+from cutline.models.defaults import CANDIDATE_SIDE
 from cutline.pictures import Picture
 from cutline_export import vocabularies
 from cutline_export.hub import OPEN_CLIP
@@ -39,15 +40,6 @@ def from_transformers(folder: Path) -> dict[str, Original]:
         options = {"padding": "max_length", "truncation": True, "max_length": longest}
         return tokenizer(list(texts), return_tensors="pt", **options)["input_ids"]
 
-    def pixels_spec(_: Path) -> dict[str, Any]:
-        return {
-            "size": [side, side],
-            "resize": "shortest" if getattr(processor, "do_center_crop", False) else "squash",
-            "resample": Image.Resampling(processor.resample).name.lower(),
-            "mean": list(processor.image_mean),
-            "std": list(processor.image_std),
-        }
-
     return {
         "pictures": Original(
             model=model,
@@ -56,7 +48,7 @@ def from_transformers(folder: Path) -> dict[str, Original]:
             ),
             forward=see,
             inputs=("pixels",),
-            describe=pixels_spec,
+            describe=lambda _: _pixels_spec(processor, side),
         ),
         "captions": Original(
             model=model,
@@ -65,6 +57,43 @@ def from_transformers(folder: Path) -> dict[str, Original]:
             inputs=("ids",),
             describe=lambda target: vocabularies.from_transformers(tokenizer, target, longest, fixed=True),
         ),
+    }
+
+
+def from_dinov2(folder: Path) -> Original:
+    """DINOv2's class token, for pictures that are squashed to a small square."""
+    from transformers import AutoImageProcessor, Dinov2Model
+
+    model: Any = Dinov2Model.from_pretrained(folder, dtype=torch.float32).eval()
+    side = CANDIDATE_SIDE
+    processor = AutoImageProcessor.from_pretrained(
+        folder, size={"height": side, "width": side}, do_center_crop=False
+    )
+    # The library resamples its positions on every pass. For one size they are a constant.
+    with torch.no_grad():
+        tokens = torch.empty(1, 1 + (side // model.config.patch_size) ** 2, model.config.hidden_size)
+        positions = model.embeddings.interpolate_pos_encoding(tokens, side, side)
+    model.embeddings.interpolate_pos_encoding = lambda *_: positions
+
+    def see(pixels: torch.Tensor) -> Any:
+        return model(pixel_values=beside(model, pixels)).pooler_output
+
+    return Original(
+        model=model,
+        run=lambda pictures: see(processor(images=_decode(pictures), return_tensors="pt")["pixel_values"]),
+        forward=see,
+        inputs=("pixels",),
+        describe=lambda _: _pixels_spec(processor, side),
+    )
+
+
+def _pixels_spec(processor: Any, side: int) -> dict[str, Any]:
+    return {
+        "size": [side, side],
+        "resize": "shortest" if getattr(processor, "do_center_crop", False) else "squash",
+        "resample": Image.Resampling(processor.resample).name.lower(),
+        "mean": list(processor.image_mean),
+        "std": list(processor.image_std),
     }
 
 

@@ -59,7 +59,7 @@ def list_models(as_json: bool) -> None:
     """Show each model's source, precisions and size."""
     from cutline.models import manifest, missing
 
-    entries, unusable = manifest.read(models_folder()), missing()
+    entries, unusable = manifest.read(models_folder()), missing(jobs=manifest.ALL_JOBS)
     rows = [
         {
             "job": job,
@@ -70,14 +70,14 @@ def list_models(as_json: bool) -> None:
             "agreement": entry.agreement if entry else {},
             "bytes": entry.size if entry else 0,
         }
-        for job in manifest.JOBS
+        for job in manifest.ALL_JOBS
         for entry in [entries.get(job)]
     ]
     if as_json:
         print_json(rows)
         return
     say(f"Models in {models_folder()}")
-    for job in manifest.JOBS:
+    for job in manifest.ALL_JOBS:
         if entry := entries.get(job):
             state = " (not usable)" if job in unusable else ""
             graphs = "+".join(entry.precisions)

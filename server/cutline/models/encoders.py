@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from cutline.models import devices
+from cutline.models.manifest import SEEING
 from cutline.models.reader import Judgement, Tags, read_judgement, read_tags, windows
 from cutline.models.session import Feeds, bucket
 from cutline.models.tokenizing import Tokenizer
@@ -36,7 +37,7 @@ class Encoder(Protocol):
 
 
 def open_encoder(job: str, folder: Path, spec: Mapping[str, Any]) -> Encoder:
-    if job == "pictures":
+    if job in SEEING:
         return Pictures(spec)
     tokenizer = Tokenizer(folder, spec)
     return Reader(tokenizer) if job == "reader" else Texts(tokenizer)

@@ -5,11 +5,12 @@ import asyncio
 from cutline.errors import CutlineError
 from cutline.models import missing, open_models, prepare
 from cutline.models.labels import Labeller
+from cutline.models.manifest import ALL_JOBS, JOBS
 from cutline.models.preparing import can_export
 
 
 def ensure_models(*, offline: bool) -> None:
-    if not (absent := missing()):
+    if not (absent := missing(jobs=JOBS if offline else ALL_JOBS)):
         return
     # A new release may only tune the reader anew, and its download is then still at hand.
     if offline and not (absent == ["reader"] and can_export()):

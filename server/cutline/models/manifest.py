@@ -15,6 +15,10 @@ from cutline.home.files import replacing
 VERSION = 1
 MANIFEST = "manifest.json"
 JOBS = ("pictures", "captions", "sentences", "reader")
+"""Those that a check needs."""
+ALL_JOBS = (*JOBS, "candidates")
+"""The archive is quicker with its model for candidates, and works without it."""
+SEEING = ("pictures", "candidates")
 PRECISIONS = ("int8", "fp16", "fp32")
 MEND = "Run `cutline models prepare`, or `cutline models install FILE` with a pack from another machine."
 
@@ -103,7 +107,7 @@ def parse(data: bytes, name: str) -> dict[str, Entry]:
             raise CutlineError(
                 f"{name} has format {document['version']}, from a newer Cutline. Upgrade Cutline to use it."
             )
-        return {job: _entry(document["models"][job]) for job in JOBS if job in document["models"]}
+        return {job: _entry(document["models"][job]) for job in ALL_JOBS if job in document["models"]}
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise Damaged(f"The model manifest {name} is damaged. {MEND}") from error
 
@@ -116,7 +120,7 @@ def _entry(fields: object) -> Entry:
 
 
 def encode(entries: Mapping[str, Entry]) -> bytes:
-    models = {job: asdict(entries[job]) for job in JOBS if job in entries}
+    models = {job: asdict(entries[job]) for job in ALL_JOBS if job in entries}
     return json.dumps({"version": VERSION, "models": models}, indent=2).encode() + b"\n"
 
 

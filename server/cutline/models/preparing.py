@@ -14,18 +14,18 @@ from typing import Any
 from cutline.errors import CutlineError
 from cutline.home.paths import models_folder
 from cutline.models import devices, store
-from cutline.models.defaults import DEFAULTS
+from cutline.models.defaults import CANDIDATE_SIDE, DEFAULTS
 from cutline.models.manifest import JOBS, PRECISIONS, Damaged, Entry
 
 _EXPORT_NEEDS = ("torch", "transformers", "sentence_transformers", "onnx")
 _LEAST_FREE = 2 * 2**30
 
 
-def missing(folder: Path | None = None) -> list[str]:
+def missing(folder: Path | None = None, jobs: Iterable[str] = JOBS) -> list[str]:
     """The jobs that the folder has no usable model for. It looks at sizes, and reads no model."""
     root = folder or models_folder()
     entries, forced = store.installed(root), devices.forced_precision()
-    return [job for job in JOBS if not usable(root, entries.get(job), {forced} if forced else set(), False)]
+    return [job for job in jobs if not usable(root, entries.get(job), {forced} if forced else set(), False)]
 
 
 def prepare(
@@ -49,6 +49,8 @@ def prepare(
     if not (plan := _plan(root, sources or {}, wanted, thorough)):
         return []
     if not can_export():
+        if not missing(root) and not sources:
+            return []
         raise CutlineError(
             f"{root} has no usable model for {', '.join(each['job'] for each in plan)}. "
             'Run `pip install "cutline[export]"` and `cutline models prepare`, '
@@ -78,6 +80,8 @@ def usable(root: Path, entry: Entry | None, precisions: set[str], deep: bool) ->
         return False
     reader = DEFAULTS["reader"]
     if entry.source == reader.source and entry.preprocessing.get("tuning") != reader.tuning:
+        return False
+    if entry.source == DEFAULTS["candidates"].source and entry.preprocessing["size"][0] != CANDIDATE_SIDE:
         return False
     try:
         entry.check(root, deep=deep)

@@ -22,7 +22,7 @@ from cutline.home.paths import models_folder
 from cutline.models import calibration, devices, manifest, preparing
 from cutline.models.batching import Batcher, Lane
 from cutline.models.calibration import Curve, Scales
-from cutline.models.manifest import JOBS, MEND, Entry
+from cutline.models.manifest import ALL_JOBS, JOBS, MEND, Entry
 from cutline.models.reader import Judgement, Name, Tags
 from cutline.pictures import Picture
 
@@ -32,9 +32,9 @@ if TYPE_CHECKING:
 
 Rows = NDArray[np.float32]
 
-_CACHED = {"pictures": 2048, "captions": 2048, "sentences": 8192, "reader": 4096}
-_BATCH_ON_CPU = {"pictures": 2, "captions": 6, "sentences": 48, "reader": 12}
-_BATCH_ON_ACCELERATOR = {"pictures": 16, "captions": 32, "sentences": 128, "reader": 64}
+_CACHED = {"pictures": 2048, "captions": 2048, "sentences": 8192, "reader": 4096, "candidates": 256}
+_BATCH_ON_CPU = {"pictures": 2, "captions": 6, "sentences": 48, "reader": 12, "candidates": 8}
+_BATCH_ON_ACCELERATOR = {"pictures": 16, "captions": 32, "sentences": 128, "reader": 64, "candidates": 32}
 
 _opened: dict[Path, Models] = {}
 _opening = threading.Lock()
@@ -60,10 +60,10 @@ class Models:
         self._entries: dict[str, Entry] = {}
         self._loaded: dict[str, tuple[Session, Encoder]] = {}
         self._loading = threading.Lock()
-        self._usage = {job: {"items": 0.0, "batches": 0.0, "seconds": 0.0} for job in JOBS}
+        self._usage = {job: {"items": 0.0, "batches": 0.0, "seconds": 0.0} for job in ALL_JOBS}
         self._lanes = {
             job: Lane(partial(self._run, job), partial(self._capacity, job), LRUCache(_CACHED[job]))
-            for job in JOBS
+            for job in ALL_JOBS
         }
         self._batcher = Batcher(list(self._lanes.values()))
         # Python must not shut down under a running model.
@@ -71,10 +71,11 @@ class Models:
 
     async def embed_pictures(self, pictures: Sequence[Picture], *, urgent: bool = False) -> Rows:
         """A unit row for each picture. `urgent` goes ahead of other work: use it for a claim's own."""
-        if sum(len(picture.data) for picture in pictures) > 2**22:
-            await asyncio.to_thread(lambda: [picture.digest for picture in pictures])
-        keys = [picture.digest for picture in pictures]
-        return self._rows("pictures", await self._ask("pictures", keys, pictures, urgent))
+        return await self._see("pictures", pictures, urgent)
+
+    async def embed_candidates(self, pictures: Sequence[Picture], *, urgent: bool = False) -> Rows:
+        """Unit rows from a small model, in which copies of a picture lie close. See `candidate_model`."""
+        return await self._see("candidates", pictures, urgent)
 
     async def embed_captions(self, captions: Sequence[str], *, urgent: bool = False) -> Rows:
         """Unit rows in the pictures' space. The model reads the first 40 to 60 words, and English best."""
@@ -109,6 +110,14 @@ class Models:
     def sentence_model(self) -> str:
         return self._entry("sentences").identity
 
+    @property
+    def candidate_model(self) -> str | None:
+        """Names the space of `embed_candidates`, or is None while the folder lacks that model."""
+        if "candidates" not in self._entries and preparing.missing(self.folder, ["candidates"]):
+            return None
+        entry = self._entry("candidates")
+        return f"{entry.identity}/{entry.preprocessing['size'][0]}"
+
     def fit(self, cosine: float, recorded_with: str | None = None) -> float:
         """A picture-caption cosine as the share of true captions that fit their picture less well."""
         return self._scales(recorded_with).fit(cosine)
@@ -130,7 +139,7 @@ class Models:
 
     def providers(self) -> dict[str, str]:
         """The provider and precision that each loaded model really has, as "CPUExecutionProvider (int8)"."""
-        sessions = {job: loaded[0] for job in JOBS if (loaded := self._loaded.get(job))}
+        sessions = {job: loaded[0] for job in ALL_JOBS if (loaded := self._loaded.get(job))}
         return {job: f"{session.provider} ({session.precision})" for job, session in sessions.items()}
 
     def problems(self) -> list[str]:
@@ -146,7 +155,7 @@ class Models:
         preparing.prepare(self.folder)
 
     def warm_up(self) -> None:
-        """Load every model and run it once, so that the first check is as quick as the rest. Blocks."""
+        """Load a check's models and run each once, so that the first check is as quick as the rest. Blocks."""
         from cutline.models import samples
 
         for job in JOBS:
@@ -159,12 +168,23 @@ class Models:
         """Empty the caches."""
         self._batcher.forget()
 
-    def close(self) -> None:
-        """Finish the queued work and free the memory. Using the models again loads them again. Blocks."""
-        self._batcher.stop()
+    def unload(self) -> None:
+        """Free every model, tokenizer and cache. Each loads again on use, and work under way goes on."""
         with self._loading:
-            self._loaded, self._entries = {}, {}
+            self._loaded = {}
         self.forget()
+
+    def close(self) -> None:
+        """Finish the queued work and unload. Using the models again reads the folder anew. Blocks."""
+        self._batcher.stop()
+        self.unload()
+        self._entries = {}
+
+    async def _see(self, job: str, pictures: Sequence[Picture], urgent: bool) -> Rows:
+        if sum(len(picture.data) for picture in pictures) > 2**22:
+            await asyncio.to_thread(lambda: [picture.digest for picture in pictures])
+        keys = [picture.digest for picture in pictures]
+        return self._rows(job, await self._ask(job, keys, pictures, urgent))
 
     async def _ask(
         self, job: str, keys: Sequence[Any], items: Sequence[Any], urgent: bool = False
@@ -193,7 +213,9 @@ class Models:
 
     def _entry(self, job: str) -> Entry:
         if job not in self._entries:
-            self._entries = manifest.read(self.folder) | self._entries
+            entries = manifest.read(self.folder)
+            # The model for candidates may yet be added or replaced, so it is read only when it is used.
+            self._entries = {n: e for n, e in entries.items() if n in (*JOBS, job)} | self._entries
         if job not in self._entries:
             raise CutlineError(f"The model for {job} is not in {self.folder}. {MEND}")
         return self._entries[job]

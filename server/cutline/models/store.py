@@ -19,7 +19,7 @@ from cutline.models import manifest
 from cutline.models.manifest import Damaged, Entry, File
 
 _STAGING = ".staging-"
-_MODEL = re.compile(r"(pictures|captions|sentences|reader|names|entailment)-[0-9a-f]{16}")
+_MODEL = re.compile(r"(pictures|captions|sentences|reader|candidates|names|entailment)-[0-9a-f]{16}")
 
 
 @contextmanager

@@ -6,6 +6,7 @@ The photos come from scikit-image's data folder. docs/licences.md credits each.
 from pathlib import Path
 from typing import Any
 
+from cutline.models.manifest import SEEING
 from cutline.pictures import Picture
 
 CAPTIONS = {
@@ -27,6 +28,6 @@ def photo(name: str) -> Picture:
 
 
 def inputs(job: str) -> list[Any]:
-    if job == "pictures":
+    if job in SEEING:
         return [photo(name) for name in CAPTIONS]
     return [*CAPTIONS.values()]
