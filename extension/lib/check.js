@@ -1,6 +1,7 @@
 // One check as a screen sees it: submitted, followed through outages, and acted on.
 
 import { toDataUrl } from "./bytes.js";
+import { t } from "./language.js";
 import { acceptOffer, readOffer } from "./offer.js";
 import * as server from "./server.js";
 
@@ -17,6 +18,7 @@ export const ACTIONS = /** @type {const} */ ([
   "setNote",
   "picture",
   "exportCase",
+  "addToArchive",
   "status",
   "readOffer",
   "acceptOffer",
@@ -114,6 +116,11 @@ export class Check {
     return server.exportCase(this.#id, format);
   }
 
+  /** @param {{caption: string, url: string, published: string, credit: string}} story */
+  async addToArchive(story) {
+    await server.json("POST", `/checks/${encodeURIComponent(this.#id)}/archive`, { body: story });
+  }
+
   status = server.status;
   readOffer = readOffer;
   acceptOffer = acceptOffer;
@@ -128,7 +135,7 @@ export class Check {
   }
 
   get #id() {
-    if (!this.state.id) throw new Error("The check has not started.");
+    if (!this.state.id) throw new Error(t("The check has not started."));
     return this.state.id;
   }
 
@@ -146,7 +153,7 @@ export class Check {
   }
 
   async #submit() {
-    if (!this.#submission) throw new Error("The picture is no longer at hand. Verify it again.");
+    if (!this.#submission) throw new Error(t("The picture is no longer at hand. Verify it again."));
     const id = await server.submit(this.#submission);
     this.#submission = undefined;
     this.#update({ id, problem: undefined });

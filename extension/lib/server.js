@@ -1,6 +1,7 @@
 // The one module that calls the Cutline server.
 
 import * as connection from "./connection.js";
+import { language, t } from "./language.js";
 
 /** @import { HistoryEntry, Library, Plugin, Problem, ProblemKind, Report, Result, Submission } from "./types.js" */
 
@@ -35,10 +36,11 @@ export function problemOf(error) {
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /** @param {string} server */
-const down = (server) => new ServerError("down", `Nothing answers at ${server}.`);
+const down = (server) => new ServerError("down", t("Nothing answers at {server}.", { server }));
 
 /** @param {string} server */
-const stranger = (server) => new ServerError("refused", `What answers at ${server} is not a Cutline server.`);
+const stranger = (server) =>
+  new ServerError("refused", t("What answers at {server} is not a Cutline server.", { server }));
 
 /**
  * @param {string} method
@@ -46,14 +48,14 @@ const stranger = (server) => new ServerError("refused", `What answers at ${serve
  * @param {{body?: FormData | object, open?: boolean, signal?: AbortSignal}} [options] `open` needs no token.
  * @returns {Promise<Response>}
  */
-async function request(method, path, { body, open = false, signal } = {}) {
+export async function request(method, path, { body, open = false, signal } = {}) {
   const server = await connection.address();
-  const headers = new Headers();
+  const headers = new Headers({ "Accept-Language": language });
   if (!open) {
     const token = await connection.token(server);
     if (!token) {
       await health();
-      throw new ServerError("unpaired", "The server is running, but does not know this browser yet.");
+      throw new ServerError("unpaired", t("The server is running, but does not know this browser yet."));
     }
     headers.set("Authorization", `Bearer ${token}`);
   }
@@ -71,11 +73,14 @@ async function request(method, path, { body, open = false, signal } = {}) {
   const message = (await reply.json().catch(() => undefined))?.error;
   if (typeof message === "string") throw new ServerError(KINDS[reply.status] ?? "refused", message);
   if (reply.status < 500) throw stranger(server);
-  throw new ServerError("refused", `The server failed with status ${reply.status}. Its terminal says why.`);
+  throw new ServerError(
+    "refused",
+    t("The server failed with status {status}. Its terminal says why.", { status: String(reply.status) }),
+  );
 }
 
 /** @param {Parameters<typeof request>} parameters @returns {Promise<any>} */
-async function json(...parameters) {
+export async function json(...parameters) {
   const reply = await request(...parameters);
   return reply.json().catch(async (error) => {
     throw (error instanceof TypeError ? down : stranger)(await connection.address());
@@ -89,8 +94,12 @@ export async function health() {
   const reply = await json("GET", "/health", { open: true, signal: AbortSignal.timeout(20_000) });
   if (typeof reply?.api !== "number") throw stranger(await connection.address());
   if (reply.api !== API) {
-    const older = reply.api > API ? "extension" : "server";
-    throw new ServerError("refused", `The server speaks API ${reply.api}, not ${API}. Update the ${older}.`);
+    const versions = { theirs: reply.api, ours: API };
+    const advice =
+      reply.api > API
+        ? t("The server speaks API {theirs}, not {ours}. Update the extension.", versions)
+        : t("The server speaks API {theirs}, not {ours}. Update the server.", versions);
+    throw new ServerError("refused", advice);
   }
   return reply;
 }
@@ -112,20 +121,22 @@ export async function pair(show) {
     await pause(700);
     const { state, token } = await json("GET", `/pairings/${part(id)}`, { open: true }).catch((error) => {
       throw error.kind === "missing"
-        ? new ServerError("unpaired", "The request expired. Pair again.")
+        ? new ServerError("unpaired", t("The request expired. Pair again."))
         : error;
     });
     if (token) return void (await connection.setToken(server, token));
-    if (state !== "pending") throw new ServerError("unpaired", "The request was denied at the server.");
+    if (state !== "pending") throw new ServerError("unpaired", t("The request was denied at the server."));
   }
 }
 
 /** @param {Submission} submission @returns {Promise<string>} The new check's id. */
 export async function submit({ fields, image }) {
   const body = new FormData();
-  for (const [name, value] of Object.entries(fields)) if (value || name === "caption") body.set(name, value);
+  for (const [name, value] of Object.entries(fields)) {
+    if (typeof value === "string" && (value || name === "caption")) body.set(name, value);
+  }
   body.set("language", navigator.language);
-  if (image) body.set("image", image, "picture");
+  if (image) body.set("image", image, image instanceof File ? image.name : "picture");
   return (await json("POST", "/checks", { body })).id;
 }
 

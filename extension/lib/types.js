@@ -64,13 +64,17 @@
  * @property {"supported" | "misleading" | "unverified"} verdict
  * @property {string | null} category
  * @property {string} summary
+ * @property {string} rating The user's own verdict.
+ * @property {string} note
+ * @property {string} file_name
  */
 
 /**
  * @typedef {Outcome & {
- *   advice: string, note: string, capture: string | null, caption_from: string | null,
+ *   advice: string, rated: string | null, checked_before: HistoryEntry[],
+ *   capture: string | null, caption_from: string | null,
  *   claim: {caption: string, page_url: string | null, image_url: string | null, posted: string | null,
- *     parts: {kind: string, region: Region | null, seconds: number | null}[]},
+ *     caption_cut: boolean, parts: {kind: string, region: Region | null, seconds: number | null}[]},
  *   parts: {number: number, verdict: Outcome["verdict"], summary: string}[],
  *   shareable_image_url: string,
  *   findings: Finding[], evidence: Evidence[], plugins: PluginRun[], steps: {title: string, text: string}[],
@@ -142,6 +146,9 @@
  * @property {string} [page_url]
  * @property {string} [image_url]
  * @property {string} [posted]
+ * @property {string} [file_name]
+ * @property {string} [caption_cut] "true" if the post goes on past the caption.
+ * @property {Fields[]} [choices] The candidates, where the page leaves it unclear. The user picks one first.
  */
 
 /** @typedef {{fields: Fields, image?: Blob}} Submission */

@@ -10,11 +10,11 @@ from cutline.check.results import Results, carry_results
 from cutline.check.state import CheckState
 from cutline.errors import BadInput, CutlineError, NotFound
 from cutline.home.history import History
-from cutline.inputs.claims import read_address, validate
-from cutline.inputs.notes import edited_note
+from cutline.inputs.claims import read_address, stays_cut, validate
+from cutline.inputs.notes import edited_note, read_rating
 from cutline.pictures import Picture
 from cutline.values import Part, Region, Report
-from cutline.values.encoding import to_json
+from cutline.values.encoding import now, to_json
 from cutline.values.stored import CLAIM
 from cutline.web.sharing import shareable
 
@@ -80,9 +80,12 @@ class Check:
         old = await self._job.load()
         # A collage's parts are found anew, and no part belongs to another picture.
         parts = tuple(part for part in old.claim.parts if part.kind != "collage" and "picture" not in changes)
+        changes.setdefault(
+            "caption_cut", stays_cut(old.claim, changes.get("caption", old.claim.caption) or "")
+        )
         claim = await asyncio.to_thread(validate, replace(old.claim, **{"parts": parts, **changes}))
         caption_from = old.caption_from if claim.caption == old.claim.caption else "edited"
-        state = CheckState(claim, old.capture, caption_from)
+        state = CheckState(claim, old.capture, caption_from, "" if "picture" in changes else old.file_name)
         given, addresses = self._job.evidence, []
         same_picture = "picture" not in changes and _places(changes.get("parts", parts)) == _places(parts)
         if same_picture and given is not None:
@@ -119,6 +122,15 @@ class Check:
         async with self._job.editing() as state:
             state.note = edited_note(state.note, note, previous)
             state.touch()
+            await self._job.save(state)
+
+    async def set_rating(self, rating: str) -> None:
+        """Give the user's own verdict, in their own words. An empty one takes it back."""
+        rating = read_rating(rating)
+        async with self._job.editing() as state:
+            if rating != state.rating:
+                state.rating, state.rated = rating, now() if rating else None
+                state.touch()
             await self._job.save(state)
 
     async def delete(self) -> None:

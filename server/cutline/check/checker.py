@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, Self
 
 from cutline import limits
@@ -31,6 +31,7 @@ from cutline.plugins.plugin import Plugin
 from cutline.plugins.registry import Registry
 from cutline.trust.sites import SiteList
 from cutline.values import Claim, Evidence, PluginRun, Report
+from cutline.values.encoding import clean_text
 from cutline.values.stored import HistoryPage
 from cutline.values.validation import build
 from cutline.web import Cache, Http
@@ -93,17 +94,19 @@ class Checker:
         keep: bool = True,
         capture: str = "",
         caption_from: str = "",
+        file_name: str = "",
     ) -> Check:
         """Start a check, which is kept in the history unless `keep` is false.
 
         Given `evidence` stands in for the retrievers, and nothing is fetched. `addresses` are pages or
-        pictures to read as well. `capture` and `caption_from` are only recorded in the report.
+        pictures to read as well. `capture`, `caption_from` and `file_name` are only recorded.
         """
         handed_in = [read_address(address) for address in addresses]
         given = None if evidence is None else [build(Evidence, item) for item in evidence]
         if handed_in and given is not None:
             raise BadInput("With given evidence nothing is fetched, so no address can be read.")
-        state = CheckState(await asyncio.to_thread(validate, claim), capture, caption_from)
+        name = PureWindowsPath(clean_text(file_name)).name[:255]  # Folders would tell of the user's machine.
+        state = CheckState(await asyncio.to_thread(validate, claim), capture, caption_from, name)
         return Check(await self._queue.submit(state, given, handed_in, keep))
 
     async def check(self, claim: Claim, evidence: Sequence[Evidence] | None = None) -> Report:

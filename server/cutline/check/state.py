@@ -25,7 +25,10 @@ from cutline.verdict import merge
 from cutline.verdict.citations import contains
 
 PartKey = tuple[Kind | None, str]
-_DETAILS = ("id", "state", "revision", "created", "finished", "note", "capture", "caption_from")
+_DETAILS = (
+    *("id", "state", "revision", "created", "finished"),
+    *("note", "rating", "rated", "capture", "caption_from", "file_name"),
+)
 
 
 def identity(item: Evidence, original: str | None = None) -> Hashable:
@@ -41,15 +44,16 @@ def identity(item: Evidence, original: str | None = None) -> Hashable:
 class CheckState:
     """The mutable state of one check. Call `touch` after a change, to wake those who watch it."""
 
-    def __init__(self, claim: Claim, capture: str = "", caption_from: str = "") -> None:
+    def __init__(self, claim: Claim, capture: str = "", caption_from: str = "", file_name: str = "") -> None:
         self.id = secrets.token_hex(10)
-        self.claim, self.capture, self.caption_from = claim, capture, caption_from
+        self.claim, self.capture, self.caption_from, self.file_name = claim, capture, caption_from, file_name
         self.state: State = "running"
         self.decision: Decision | None = None
         """The verdict of a finished check. Until then it follows from the findings so far."""
         self.created = now()
         self.finished: str | None = None
-        self.note = ""
+        self.note = self.rating = ""
+        self.rated: str | None = None
         self.items: dict[str, Evidence] = {}
         self.retrieved: dict[str, str | None] = {}
         self.rejected: set[str] = set()

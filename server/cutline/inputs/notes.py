@@ -1,8 +1,28 @@
-"""The user's note on a check."""
+"""What the user writes on a check: a note, a rating, and the organisation that signs it."""
+
+import unicodedata
 
 from cutline import limits
 from cutline.errors import TooLarge
 from cutline.values.encoding import clean_text
+
+_LINE_CHARACTERS = 200
+
+
+def read_rating(typed: str | None) -> str:
+    return _line(typed or "", "The rating")
+
+
+def read_organisation(typed: str) -> str:
+    return _line(typed, "The organisation's name")
+
+
+def _line(typed: str, what: str) -> str:
+    """Put text on one line. Text with nothing to see is empty."""
+    shown = "".join(" " if unicodedata.category(c) == "Cc" else c for c in clean_text(typed[:100_000]))
+    if len(line := " ".join(shown.split())) > _LINE_CHARACTERS:
+        raise TooLarge(f"{what} is longer than {_LINE_CHARACTERS} characters.")
+    return line if any(unicodedata.category(c) not in ("Cf", "Zs") for c in line) else ""
 
 
 def edited_note(current: str, edited: str, previous: str | None) -> str:

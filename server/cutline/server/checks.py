@@ -33,8 +33,8 @@ async def create_check(request: web.Request) -> web.Response:
     checker = request.app[CHECKER]
 
     async def start(picture: Picture) -> web.Response:
-        claim = form.claim(picture)
-        return _accepted(await checker.start(claim, capture=form.capture, caption_from=form.caption_from))
+        details = form.model_dump(include={"capture", "caption_from", "file_name"})
+        return _accepted(await checker.start(form.claim(picture), **details))
 
     with _place(request, form_size(request)):
         form = await read_form(request, schemas.ClaimForm)
@@ -102,9 +102,14 @@ async def cancel_check(check: Check) -> Check:
 
 
 @Route("PATCH", "/v1/checks/{id}", StoredReport)
-async def annotate_check(check: Check, body: schemas.NoteChange) -> Check:
-    """Set the user's note."""
-    await check.set_note(body.note, body.previous_note)
+async def annotate_check(check: Check, body: schemas.Annotation) -> Check:
+    """Set the user's rating, their note, or both."""
+    if body.model_fields_set.isdisjoint({"note", "rating"}):
+        raise BadInput("Give a `note` or a `rating`.")
+    if "note" in body.model_fields_set:
+        await check.set_note(body.note, body.previous_note)
+    if body.rating is not None:
+        await check.set_rating(body.rating)
     return check
 
 

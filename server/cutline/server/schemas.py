@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, StrictB
 from cutline import limits
 from cutline.errors import BadInput, TooLarge
 from cutline.inputs.claims import ClaimFields, PostingDay, read_address, read_region
+from cutline.inputs.notes import read_rating
 from cutline.plugins.plugin import PluginState
 from cutline.reports.export import CaseFormat
 from cutline.values import Kind, Region, Sends
@@ -30,6 +31,8 @@ class ClaimForm(ClaimFields):
     """How the picture was taken from the page, such as `file` or `screenshot`."""
     caption_from: Label = ""
     """Where on the page the caption was."""
+    file_name: str = ""
+    """By which the history can find the check."""
 
 
 class ClaimChanges(Fields):
@@ -41,8 +44,12 @@ class ClaimChanges(Fields):
     """Where a post's picture lies in its screenshot: left, top, width and height, as shares. Null is all."""
 
 
-class NoteChange(Fields):
-    note: str
+class Annotation(Fields):
+    """What is left out stays."""
+
+    rating: Annotated[str | None, AfterValidator(read_rating)] = None
+    """The user's own verdict, in their own words. Empty or null takes it back."""
+    note: str = ""
     previous_note: str | None = None
     """The note as it was before this edit. If it has changed since, both texts are kept."""
 
