@@ -9,7 +9,18 @@ from cutline.errors import BadInput, CutlineError, SourceError
 from cutline.home.files import Database, replacing
 from cutline.pictures import Picture
 from cutline.pictures.charsets import decode_text
-from cutline.plugins.hooks import API_VERSION, Inquiry, Reasoner, Retriever, Scorer, hookimpl
+from cutline.plugins.hooks import (
+    API_VERSION,
+    ArchiveReader,
+    ArchiveSource,
+    Exporter,
+    Inquiry,
+    Notifier,
+    Reasoner,
+    Retriever,
+    Scorer,
+    hookimpl,
+)
 from cutline.plugins.host import Host
 from cutline.values import (
     Claim,
@@ -24,6 +35,8 @@ from cutline.values import (
     Spent,
     Step,
 )
+from cutline.values.archive import ArchiveEntry
+from cutline.values.case import Case
 from cutline.values.encoding import clean_text, to_json
 from cutline.values.setting import Setting
 
@@ -69,7 +82,11 @@ else:
 
 __all__ = [
     "API_VERSION",
+    "ArchiveEntry",
+    "ArchiveReader",
+    "ArchiveSource",
     "BadInput",
+    "Case",
     "Check",
     "Checker",
     "Claim",
@@ -77,12 +94,14 @@ __all__ = [
     "CutlineError",
     "Database",
     "Evidence",
+    "Exporter",
     "Finding",
     "Fingerprint",
     "Host",
     "Inquiry",
     "Language",
     "Models",
+    "Notifier",
     "Page",
     "PageImage",
     "Part",

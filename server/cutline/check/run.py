@@ -16,7 +16,7 @@ from cutline.check.supervise import Failure, not_started, supervise, vet
 from cutline.check.worker import Worker
 from cutline.plugins.disclosure import Disclosure
 from cutline.plugins.discovery import describe
-from cutline.plugins.plugin import Plugin
+from cutline.plugins.plugin import Plugin, check_kind
 from cutline.values import Claim, Evidence, Finding, Kind, Query, Spent, Step
 from cutline.values.encoding import clean_text
 from cutline.web import cache_scope
@@ -33,7 +33,10 @@ class Run:
         self._services, self._plugins, self._state = services, plugins, state
         given_caption = "" if state.caption_from in FROM_PICTURE else state.claim.caption
         self._workers = {
-            part: Worker(part, Disclosure(part, given_caption), state) for p in plugins for part in p.parts
+            part: Worker(part, kind, Disclosure(part, given_caption), state)
+            for plugin in plugins
+            for part in plugin.parts
+            if (kind := check_kind(part.kind))
         }
         self._tasks = asyncio.TaskGroup()
         retrievers = [worker for part, worker in self._workers.items() if part.kind == "retriever"]
@@ -147,9 +150,10 @@ class Run:
     def _list_plugins(self, *, retrieving: bool) -> None:
         query = Query(claim=self._state.claim, text=self._state.claim.caption)
         for plugin in self._plugins:
-            if not plugin.parts and plugin.obstacle:
-                self._state.runs[plugin.kind, plugin.name] = not_started(plugin)
-            for part in plugin.parts:
+            kind = check_kind(plugin.kind)
+            if not plugin.parts and plugin.obstacle and kind == plugin.kind:
+                self._state.runs[kind, plugin.name] = not_started(plugin)
+            for part in filter(self._workers.__contains__, plugin.parts):
                 worker, obstacle = self._workers[part], part.obstacle()
                 if part.kind != "retriever" or (retrieving and part.takes(worker.disclosure.query(query))):
                     worker.record(status="skipped" if obstacle else "running", detail=obstacle)
@@ -177,7 +181,7 @@ class Run:
         del self._scoring[worker]
 
     async def _reason(self, worker: Worker, recorded: bool) -> None:
-        state, key = self._state, (worker.part.kind, worker.part.name)
+        state, key = self._state, worker.key
         earlier = [step for step in state.steps if step.plugin == worker.part.name]
         state.steps = [step for step in state.steps if step not in earlier]
         run = state.runs.get(key)
@@ -201,7 +205,7 @@ class Run:
 
     async def _search_for(self, reasoner: Worker, text: str) -> Sequence[Evidence]:
         found = await self._retrieval.search("question", text)
-        asked = self._state.runs[reasoner.part.kind, reasoner.part.name].questions
+        asked = self._state.runs[reasoner.key].questions
         reasoner.record(questions=tuple(dict.fromkeys([*asked, clean_text(text)])))
         await self._score()
         return [item for item in found if item.id not in self._state.rejected]
@@ -210,8 +214,8 @@ class Run:
         """Collect a scorer's or reasoner's findings. Those of one that fails are withdrawn."""
         state, part = self._state, worker.part
         findings: list[Finding] = []
-        if not state.findings_by_part.get((part.kind, part.name)):
-            state.findings_by_part[part.kind, part.name] = findings
+        if not state.findings_by_part.get(worker.key):
+            state.findings_by_part[worker.key] = findings
 
         def accept(item: Finding | Step | Spent) -> None:
             if isinstance(item, Finding):
@@ -224,7 +228,7 @@ class Run:
             state.touch()
 
         failure = await supervise(part, call, accept)
-        state.findings_by_part[part.kind, part.name] = [] if failure else findings
+        state.findings_by_part[worker.key] = [] if failure else findings
         return failure
 
 

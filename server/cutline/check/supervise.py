@@ -15,7 +15,7 @@ from typing import Any, Literal, NamedTuple
 from cutline import limits
 from cutline.errors import CutlineError
 from cutline.plugins.discovery import describe
-from cutline.plugins.plugin import Plugin, PluginPart
+from cutline.plugins.plugin import Plugin, PluginPart, check_kind
 from cutline.values import Claim, Evidence, Finding, PluginRun, Spent, Status, Step
 from cutline.values.encoding import clean_text
 from cutline.values.validation import build
@@ -58,7 +58,7 @@ def _start_watchdog() -> None:
 def not_started(plugin: Plugin) -> PluginRun:
     """The report's line for a plugin that has no part to run."""
     status: Status = "failed" if plugin.state == "broken" else "skipped"
-    return PluginRun(name=plugin.name, kind=plugin.kind, status=status, detail=plugin.obstacle)
+    return PluginRun(name=plugin.name, kind=check_kind(plugin.kind), status=status, detail=plugin.obstacle)
 
 
 async def supervise(
@@ -73,7 +73,9 @@ async def supervise(
     own_stalls = 0.0
 
     async def consume() -> Failure | None:
-        draining = _drain(call, _YIELDS[part.kind], lambda item: None if abandoned else accept(item), most)
+        draining = _drain(
+            call, _YIELDS.get(part.kind, ()), lambda item: None if abandoned else accept(item), most
+        )
         try:
             await _timed_steps(part.name, draining, stalled)
         except (asyncio.CancelledError, KeyboardInterrupt, GeneratorExit):

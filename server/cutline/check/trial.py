@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from cutline.check.samples import drawn_picture
 from cutline.check.supervise import not_started, supervise
-from cutline.plugins.plugin import Plugin, PluginPart
+from cutline.plugins.plugin import Plugin, PluginPart, check_kind
 from cutline.values import Claim, Evidence, PluginRun, Query, QueryKind
 from cutline.web import Cache, cache_scope
 
@@ -29,13 +29,13 @@ async def try_plugin(plugin: Plugin, cache: Cache) -> PluginRun:
 
 
 async def _try_part(part: PluginPart, cache: Cache) -> PluginRun:
-    outcome = partial(PluginRun, name=part.name, kind=part.kind)
+    outcome = partial(PluginRun, name=part.name, kind=check_kind(part.kind))
     if obstacle := part.obstacle():
         return outcome(status="skipped", detail=obstacle)
     if part.only_fetches and not part.plugin.consent.covers(part.sends):
         return outcome(status="skipped", detail="It fetches only the addresses that you hand in.")
     probe = getattr(part.instance, "probe", None)
-    if part.kind == "reasoner" and not probe:
+    if part.kind not in ("retriever", "scorer") and not probe:
         return outcome(status="skipped", detail="It offers no test.")
     claim = Claim(picture=await asyncio.to_thread(drawn_picture), caption=_CAPTION)
 

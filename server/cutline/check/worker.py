@@ -10,7 +10,7 @@ from cutline.check.state import CheckState
 from cutline.check.supervise import Failure
 from cutline.plugins.disclosure import Disclosure
 from cutline.plugins.plugin import PluginPart
-from cutline.values import PluginRun
+from cutline.values import Kind, PluginRun
 
 log = logging.getLogger("cutline")
 
@@ -20,6 +20,7 @@ class Worker:
     """One retriever, scorer or reasoner in one run: what it may see, and how it has fared."""
 
     part: PluginPart
+    kind: Kind
     disclosure: Disclosure
     state: CheckState
     yielded: bool = False
@@ -27,18 +28,22 @@ class Worker:
     _busy: int = 0
 
     @property
+    def key(self) -> tuple[Kind, str]:
+        return self.kind, self.part.name
+
+    @property
     def timed_out(self) -> bool:
         return self.failure is not None and self.failure.status == "timed-out"
 
     def record(self, **changes: Any) -> None:
-        key = kind, name = self.part.kind, self.part.name
+        key = kind, name = self.key
         run = self.state.runs.get(key) or PluginRun(name=name, kind=kind, status="running")
         self.state.runs[key] = replace(run, **changes)
         self.state.touch()
 
     def resume(self) -> None:
         """Take up how it fared in earlier runs, so that one more query does not wipe that from the report."""
-        if run := self.state.runs.get((self.part.kind, self.part.name)):
+        if run := self.state.runs.get(self.key):
             self.yielded = run.status == "ok"
             if run.status == "failed" or run.status == "timed-out":
                 self.failure = Failure(run.status, run.detail)
@@ -53,6 +58,6 @@ class Worker:
             self.failure = failure
         self._busy -= 1
         if not self._busy:
-            seconds = self.state.runs[self.part.kind, self.part.name].seconds + time.monotonic() - started
+            seconds = self.state.runs[self.key].seconds + time.monotonic() - started
             status, detail = self.failure or ("ok" if self.yielded else "empty", "")
             self.record(status=status, detail=detail, seconds=round(seconds, 3))

@@ -43,7 +43,7 @@ async def conformance(checker: Checker) -> AsyncIterator[Outcome]:
         yield outcome("imports only the public API", await asyncio.to_thread(_private_imports, plugin))
         if plugin.unset and not plugin.parts:
             yield Outcome(plugin.name, "runs", "skipped", plugin.obstacle)
-        for part in plugin.parts:
+        for part in (part for part in plugin.parts if part.key[0] == "check"):
             if obstacle := part.obstacle():
                 yield Outcome(plugin.name, "runs", "skipped", obstacle)
                 continue

@@ -2,23 +2,28 @@
 
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import pluggy
 
 from cutline.plugins.host import Host
-from cutline.values import Claim, Evidence, Finding, Query, Sends, Spent, Step
+from cutline.values import Claim, Evidence, Finding, Kind, Query, Report, Sends, Spent, Step
+from cutline.values.archive import ArchiveEntry
+from cutline.values.case import Case
 from cutline.values.setting import Setting
 
 API_VERSION = 1
 """A plugin that needs a later API says so in a module-level `CUTLINE_API`."""
+
+PartKind = Literal[Kind, "exporter", "archive-reader", "notifier"]
+Event = Literal["finished", "rated"]
 
 hookspec = pluggy.HookspecMarker("cutline")
 hookimpl = pluggy.HookimplMarker("cutline")
 
 
 class Part(Protocol):
-    """What retrievers, scorers and reasoners share.
+    """What all that a hook returns have in common.
 
     Optional: `timeout` sets the default deadline, a blocking `warm_up()` is run once on a thread, and
     `async probe()` tests the connection for `cutline doctor` by raising if it is bad. `local = True` says
@@ -78,6 +83,72 @@ class Reasoner(Part, Protocol):
         """Yield steps, findings and running costs. Raise rather than guess."""
 
 
+class Exporter(Part, Protocol):
+    """Writes a check in one format, which users ask for by its `name`."""
+
+    @property
+    def label(self) -> str:
+        """What a menu calls the format."""
+
+    @property
+    def media_type(self) -> str: ...
+
+    @property
+    def suffix(self) -> str:
+        """How its files' names end, without the dot."""
+
+    async def export(self, case: Case) -> str | bytes:
+        """Return the file. Raise `BadInput` if this case cannot be written in the format."""
+
+
+class ArchiveSource(Protocol):
+    """An archive reader's view of what it reads. Its methods may be called from any thread."""
+
+    @property
+    def location(self) -> Path | str:
+        """What `accepts` took."""
+
+    @property
+    def date_order(self) -> Literal["dmy", "mdy", "ymd"] | None:
+        """How the user says that it writes 01/02/2024."""
+
+    def use(self, path: Path) -> Path:
+        """Declare another file before reading it, and get it resolved. It is then not added again alone.
+
+        Raises `BadInput` for a file outside an upload.
+        """
+
+    def holds(self, stamp: str) -> bool:
+        """Whether the entry with this stamp is stored already, and so need not be loaded or yielded."""
+
+    def expect(self, count: int) -> None:
+        """Say how many entries there are, for the progress bar."""
+
+    def report(self, reason: str, where: str = "", *, skipped: bool = True) -> None:
+        """Tell the user of an entry that was skipped, or remark on one that was not."""
+
+
+class ArchiveReader(Part, Protocol):
+    """Reads one kind of file, folder or address into the archive.
+
+    Optional: `named_only = True` keeps it from what is only met in a folder. A quick `stamp(path) -> str`
+    spares a file that was read whole from being read again, until the stamp changes.
+    """
+
+    def accepts(self, source: Path | str) -> bool:
+        """Whether this file, folder or address (a `str`) is of its kind. Asked of every file, so be quick."""
+
+    def read(self, source: ArchiveSource) -> AsyncIterator[ArchiveEntry]:
+        """Yield entries. Raise `BadInput` if it cannot be read further: what was yielded is kept."""
+
+
+class Notifier(Part, Protocol):
+    """Tells someone of a check in the user's history."""
+
+    async def notify(self, event: Event, report: Report) -> None:
+        """Called when a check is done, also after a revision, and when it is rated. Raise if that failed."""
+
+
 class Library(Protocol):
     """Fact checks on this machine. Its plugin's boolean setting `refresh` has the server update it weekly."""
 
@@ -115,6 +186,24 @@ def cutline_scorers(host: Host) -> Iterable[Scorer]:
 @hookspec
 def cutline_reasoners(host: Host) -> Iterable[Reasoner]:
     """Return this plugin's reasoners."""
+    return ()
+
+
+@hookspec
+def cutline_exporters(host: Host) -> Iterable[Exporter]:
+    """Return this plugin's export formats."""
+    return ()
+
+
+@hookspec
+def cutline_archive_readers(host: Host) -> Iterable[ArchiveReader]:
+    """Return this plugin's archive readers."""
+    return ()
+
+
+@hookspec
+def cutline_notifiers(host: Host) -> Iterable[Notifier]:
+    """Return this plugin's notifiers."""
     return ()
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from cutline.language.searching import Searches
     from cutline.matching import Matcher
     from cutline.models import Models
+    from cutline.plugins.hooks import ArchiveReader
     from cutline.trust.sites import SiteList
     from cutline.web import Cache, Http
 
@@ -34,3 +35,5 @@ class Host:
     sites: SiteList
     offline: bool
     log: logging.Logger
+    archive_readers: Callable[[], Sequence[ArchiveReader]] = tuple
+    """Lists every plugin's readers, this plugin's own last. All that they raise is a `CutlineError`."""

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, cast, get_args
 
 from cutline.errors import BadInput, CutlineError
 from cutline.home import settings
 from cutline.plugins.consent import CONSENT, PICTURE_DETAILS, Consent
 from cutline.plugins.discovery import DiscoveredPlugin, run_isolated
+from cutline.plugins.hooks import PartKind
 from cutline.plugins.host import Host
 from cutline.values import Kind, Query, QueryKind, Sends
 from cutline.values.setting import Setting
@@ -21,17 +22,45 @@ from cutline.web import guard, sharing
 
 PluginState = Literal["ready", "off", "broken", "needs-setting", "needs-consent", "offline"]
 COMMON_SETTINGS = (settings.ENABLED, settings.TIMEOUT, CONSENT, PICTURE_DETAILS)
-_METHODS: dict[Kind, str] = {"retriever": "retrieve", "scorer": "score", "reasoner": "reason"}
-_TIMEOUTS: dict[Kind, float] = {"retriever": 30.0, "scorer": 60.0, "reasoner": 180.0}
 _SENT = {Sends.TEXT: "text", Sends.ADDRESS: "the picture's address", Sends.PICTURE: "the picture"}
+
+
+class _Spec(NamedTuple):
+    hook: str
+    members: tuple[str, ...]
+    timeout: float
+
+
+_SPECS: dict[PartKind, _Spec] = {
+    "retriever": _Spec("cutline_retrievers", ("retrieve",), 30),
+    "scorer": _Spec("cutline_scorers", ("score",), 60),
+    "reasoner": _Spec("cutline_reasoners", ("reason",), 180),
+    "exporter": _Spec("cutline_exporters", ("label", "media_type", "suffix", "export"), 60),
+    "archive-reader": _Spec("cutline_archive_readers", ("accepts", "read"), 120),
+    "notifier": _Spec("cutline_notifiers", ("notify",), 15),
+}
+
+
+# These go into addresses, HTTP headers and file names.
+_FORMAT = {
+    "name": (r"[a-z0-9][a-z0-9_-]*", "pdf"),
+    "label": (r".*\S.*", "PDF"),
+    "media_type": (r"[\w+.-]+/[\w+.-]+", "application/pdf"),
+    "suffix": (r"\w+(\.\w+)*", "pdf"),
+}
+
+
+def check_kind(kind: PartKind | None) -> Kind | None:
+    """Return the kind if such a part works within a check, and so has a line in the report."""
+    return cast(Kind, kind) if kind in get_args(Kind) else None
 
 
 @dataclass(frozen=True, eq=False)
 class PluginPart:
-    """One retriever, scorer or reasoner, with what it declared read once."""
+    """One thing that a hook returned, with what it declared read once."""
 
     plugin: "Plugin"
-    kind: Kind
+    kind: PartKind
     instance: Any
     name: str
     sends: Sends
@@ -39,6 +68,11 @@ class PluginPart:
     answers: frozenset[str]
     local: bool
     """Whether what it sends stays with a server on this machine."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """What no other plugin's part may share. All that work within a check have one set of names."""
+        return "check" if check_kind(self.kind) else self.kind, self.name
 
     @property
     def setup(self) -> str:
@@ -98,7 +132,7 @@ class Plugin:
         *,
         offline: bool,
         make_host: Callable[["Plugin"], Host],
-        taken: Container[str],
+        taken: Container[tuple[str, str]],
     ) -> None:
         self.found, self.layers, self.offline = found, layers, offline
         self.name = found.name
@@ -118,9 +152,9 @@ class Plugin:
             self.error = "" if self.host and self.unset else self.redact(str(error))
 
     @property
-    def kind(self) -> Kind | None:
+    def kind(self) -> PartKind | None:
         manager = self.found.manager
-        hooked = (k for k in _METHODS if manager and getattr(manager.hook, f"cutline_{k}s").get_hookimpls())
+        hooked = (k for k in _SPECS if manager and getattr(manager.hook, _SPECS[k].hook).get_hookimpls())
         return self.parts[0].kind if self.parts else next(hooked, None)
 
     @property
@@ -206,7 +240,7 @@ class Plugin:
         # The plugin is ready if any part is.
         part = min(self.parts, key=lambda part: part.state != "ready", default=None)
         state = part.state if part else self.state
-        searching = (part for part in self.parts if not part.only_fetches)
+        searching = (part for part in self.parts if check_kind(part.kind) and not part.only_fetches)
         by_words = any(part.sends is Sends.TEXT or "question" in part.answers for part in searching)
         asked = by_words and self.sends in (Sends.TEXT, Sends.ADDRESS)
         return {
@@ -223,7 +257,7 @@ class Plugin:
             "detail": part.obstacle() if part else self.obstacle,
             "description": self.found.description,
             "setup": next((part.setup for part in self.parts if part.setup), ""),
-            "timeout": max((part.timeout for part in self.parts), default=None),
+            "timeout": max((p.timeout for p in self.parts if p.key[0] == self.parts[0].key[0]), default=None),
             "settings": [self._describe_setting(setting) for setting in self.found.settings],
         }
 
@@ -238,7 +272,7 @@ class Plugin:
             "from_environment": setting.key in settings.from_environment(self.name),
         }
 
-    def _start(self, make_host: Callable[["Plugin"], Host], taken: Container[str]) -> None:
+    def _start(self, make_host: Callable[["Plugin"], Host], taken: Container[tuple[str, str]]) -> None:
         for setting in (settings.ENABLED, settings.TIMEOUT, *self.found.settings):
             self.values[setting.key] = settings.parse(self.name, setting, self.given.get(setting.key))
         for setting in (CONSENT, PICTURE_DETAILS):
@@ -248,9 +282,9 @@ class Plugin:
         self.host, hook = make_host(self), self.found.manager.hook
         parts, self.pages = run_isolated(lambda: self._call_hooks(hook))
         names = [(part.kind, part.name) for part in parts]
-        for kind, name in names:
-            if name in taken or names.count((kind, name)) > 1:
-                raise CutlineError(f"Its {kind} is called {name!r}, and that name is taken.")
+        for part in parts:
+            if part.key in taken or names.count((part.kind, part.name)) > 1:
+                raise CutlineError(f"Its {part.kind} is called {part.name!r}, and that name is taken.")
         local = any(part.local for part in parts)
         self.consent = Consent(self.name, self.found.settings, self.layers, local=local)
         self.parts = parts
@@ -260,17 +294,21 @@ class Plugin:
     def _call_hooks(self, hook: Any) -> tuple[tuple[PluginPart, ...], Path | None]:
         parts = tuple(
             self._part(kind, instance)
-            for kind in _METHODS
-            for instances in getattr(hook, f"cutline_{kind}s")(host=self.host)
+            for kind, spec in _SPECS.items()
+            for instances in getattr(hook, spec.hook)(host=self.host)
             for instance in instances
         )
         return parts, next(map(Path, hook.cutline_pages()), None)
 
-    def _part(self, kind: Kind, instance: Any) -> PluginPart:
+    def _part(self, kind: PartKind, instance: Any) -> PluginPart:
         name, sends = getattr(instance, "name", None), getattr(instance, "sends", None)
-        if not (isinstance(name, str) and sends in list(Sends) and hasattr(instance, _METHODS[kind])):
-            raise CutlineError(f"Its {kind} needs a name, a sends and a {_METHODS[kind]} method.")
-        timeout = float(self.values["timeout"] or getattr(instance, "timeout", None) or _TIMEOUTS[kind])
+        _, members, usual = _SPECS[kind]
+        if not (
+            isinstance(name, str) and sends in list(Sends) and all(hasattr(instance, m) for m in members)
+        ):
+            needs = ", a ".join(("name", "sends", *members[:-1]))
+            raise CutlineError(f"Its {kind} needs a {needs} and a {members[-1]} method.")
+        timeout = float(self.values["timeout"] or getattr(instance, "timeout", None) or usual)
         answers = frozenset(getattr(instance, "answers", ("claim", "question")))
         if not answers or not answers <= set(get_args(QueryKind)):
             raise CutlineError(f"Its `answers` must be a tuple of: {', '.join(get_args(QueryKind))}.")
@@ -278,4 +316,10 @@ class Plugin:
         if kind == "reasoner" and sends == Sends.NOTHING and self.consent.has_destination:
             # Its endpoint gets the picture, and a server on this machine can forward it.
             sends, local = Sends.PICTURE, True
+        for member, (pattern, example) in _FORMAT.items() if kind == "exporter" else ():
+            value = getattr(instance, member)
+            if not (isinstance(value, str) and re.fullmatch(pattern, value, re.ASCII)):
+                raise CutlineError(f"Its exporter's {member} is {value!r}, and must be like {example!r}.")
+        if kind == "exporter" and sends != Sends.NOTHING:
+            sends = Sends.PICTURE  # A case holds the pictures.
         return PluginPart(self, kind, instance, name, Sends(str(sends)), timeout, answers, local)

@@ -1,13 +1,18 @@
 """Starts the installed plugins, and changes their settings."""
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from cutline.errors import BadInput, NotFound
 from cutline.home import settings
 from cutline.plugins.discovery import DiscoveredPlugin
+from cutline.plugins.hooks import ArchiveReader, Exporter, PartKind
 from cutline.plugins.host import Host
-from cutline.plugins.plugin import COMMON_SETTINGS, Plugin
+from cutline.plugins.plugin import COMMON_SETTINGS, Plugin, PluginPart
+from cutline.plugins.supervised import SupervisedExporter, SupervisedReader
 
 
 class Registry:
@@ -23,22 +28,33 @@ class Registry:
     ) -> None:
         self._found, self._settings, self._offline, self._make_host = found, stored, offline, make_host
         self._plugins: dict[str, Plugin] = {}
+        self._lock = threading.RLock()
         self.current()
 
     def current(self) -> list[Plugin]:
         """Return the plugins, each started again if its settings have changed."""
-        self._settings.refresh()
-        for found in self._found:
-            layers = self._settings.layers(found.name)
-            if found.name not in self._plugins or self._plugins[found.name].layers != layers:
-                self._plugins[found.name] = self._start(found, layers)
-        return list(self._plugins.values())
+        with self._lock:
+            self._settings.refresh()
+            for found in self._found:
+                layers = self._settings.layers(found.name)
+                if found.name not in self._plugins or self._plugins[found.name].layers != layers:
+                    self._plugins[found.name] = self._start(found, layers)
+            return list(self._plugins.values())
 
     def get(self, name: str) -> Plugin:
         for plugin in self.current():
             if plugin.name == name:
                 return plugin
         raise NotFound(f"There is no plugin called {name!r}. `cutline plugins` lists them.")
+
+    def parts(self, kind: PartKind) -> list[PluginPart]:
+        """List the parts of one kind whose plugins are on and set up. One may still need consent."""
+        ready = (plugin for plugin in self.current() if plugin.state == "ready")
+        return [part for plugin in ready for part in plugin.parts if part.kind == kind]
+
+    def exporters(self) -> list[Exporter]:
+        """List the export formats that may run. All that they raise is a `CutlineError`."""
+        return [SupervisedExporter(part) for part in self.parts("exporter") if not part.obstacle()]
 
     def configure(self, name: str, changes: Mapping[str, Any]) -> dict[str, Any]:
         """Store settings, all or none, and describe the plugin anew."""
@@ -60,6 +76,13 @@ class Registry:
 
     def _start(self, found: DiscoveredPlugin, layers: Sequence[Mapping[str, Any]]) -> Plugin:
         others = [plugin for plugin in self._plugins.values() if plugin.name != found.name]
-        taken = {other.name for other in self._found if other is not found}
-        taken |= {part.name for plugin in others for part in plugin.parts}
-        return Plugin(found, layers, offline=self._offline, make_host=self._make_host, taken=taken)
+        taken = {("check", other.name) for other in self._found if other is not found}
+        taken |= {part.key for plugin in others for part in plugin.parts}
+        return Plugin(found, layers, offline=self._offline, make_host=self._host, taken=taken)
+
+    def _host(self, plugin: Plugin) -> Host:
+        return replace(self._make_host(plugin), archive_readers=partial(self._archive_readers, plugin.name))
+
+    def _archive_readers(self, asking: str) -> list[ArchiveReader]:
+        parts = sorted(self.parts("archive-reader"), key=lambda part: part.plugin.name == asking)
+        return [SupervisedReader(part) for part in parts]
