@@ -12,6 +12,7 @@ from cutline.check.checker import Checker
 from cutline.errors import Busy, CutlineError, NotFound, TooLarge
 from cutline.home.clients import Clients
 from cutline.home.files import StorageError
+from cutline.messages.translating import language_for, translated
 from cutline.server.schemas import Error, ErrorCode
 from cutline.values.encoding import to_json
 
@@ -42,10 +43,15 @@ _UNPAIRED = "The token is missing or revoked. Pair, or run `cutline token create
 _token_thread = ThreadPoolExecutor(1, thread_name_prefix="tokens")
 
 
-def refusal(status: int, message: str) -> web.Response:
+def language_of(request: web.Request) -> str | None:
+    """The language to answer a browser in. None for a program, which names none."""
+    return language_for(request.headers.get("Accept-Language", ""))
+
+
+def refusal(request: web.Request, status: int, message: str) -> web.Response:
     headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "2"}}.get(status)
     error = Error(message, _CODES.get(status, "bad-input"))
-    return web.json_response(to_json(error), status=status, headers=headers)
+    return web.json_response(translated(to_json(error), language_of(request)), status=status, headers=headers)
 
 
 async def paired(request: web.Request) -> bool:
@@ -59,22 +65,24 @@ async def paired(request: web.Request) -> bool:
 async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
     host, origin = request.headers.get("Host", ""), request.headers.get("Origin")
     if not _OWN_HOST.fullmatch(host):
-        return refusal(403, "Cutline answers only as 127.0.0.1 or localhost.")
+        return refusal(request, 403, "Cutline answers only as 127.0.0.1 or localhost.")
     if origin is not None and origin != f"http://{host}" and not _EXTENSION.fullmatch(origin):
-        return refusal(403, "A web page may not call Cutline.")
+        return refusal(request, 403, "A web page may not call Cutline.")
     try:
         if request.path.startswith("/v1/") and not OPEN.fullmatch(request.path) and not await paired(request):
-            return refusal(401, _UNPAIRED)
+            return refusal(request, 401, _UNPAIRED)
         return await handler(request)
     except CutlineError as error:
-        return refusal(next(n for kind, n in _STATUSES.items() if isinstance(error, kind)), str(error))
+        return refusal(
+            request, next(n for kind, n in _STATUSES.items() if isinstance(error, kind)), str(error)
+        )
     except web.HTTPClientError as error:
-        return refusal(error.status, f"{error.reason}.")
+        return refusal(request, error.status, f"{error.reason}.")
     except (web.HTTPException, ConnectionError):
         raise
     except Exception:
         log.exception("A request to %s failed.", request.path)
-        return refusal(500, "Cutline failed on this request. Its terminal shows why.")
+        return refusal(request, 500, "Cutline failed on this request. Its terminal shows why.")
 
 
 async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
