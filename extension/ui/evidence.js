@@ -1,36 +1,55 @@
-// The evidence as a list, as a timeline, and beside the picture.
+// The list of evidence, where the user rejects a wrong match or adds a page.
 
-import { button, h, icon, link } from "./dom.js";
+import { t, tn } from "../lib/language.js";
+import { button, field, form, h, icon, link, outcomeLine, refresh } from "./dom.js";
+import { section } from "./parts.js";
 import { datesOf, formatDay, matchOf, nameOf, siteOf, SOURCES } from "./words.js";
 
+/** @import { Actions } from "../lib/check.js" */
 /** @import { Evidence, Report } from "../lib/types.js" */
 
 /**
  * @typedef {object} EvidenceTools
  * @property {(alt: string, evidence?: string) => HTMLElement} picture
  * @property {(evidence: Evidence) => unknown} compare
- * @property {(evidence: Evidence) => unknown} reject
  */
 
+const FIRST_EVIDENCE = 6;
 const LONGEST_EXCERPT = 280;
-const LONGEST_TIMELINE = 10;
+const NO_EVIDENCE = {
+  running: t("Nothing yet."),
+  done: t("Nothing was found. That counts neither for nor against the caption."),
+  cancelled: t("The search was not finished."),
+  failed: t("The search was not finished."),
+};
 
 /** @param {Evidence} item */
 export const showsPicture = (item) => !item.rejected && item.shows_picture;
 
 /** @param {string} text */
-function excerpt(text) {
+export function excerpt(text) {
   const characters = [...text];
   return characters.length > LONGEST_EXCERPT ? `${characters.slice(0, LONGEST_EXCERPT).join("")}…` : text;
 }
 
-/** @param {Evidence} item @param {EvidenceTools} tools */
-export function evidenceView(item, tools) {
+/** A fact check's rating, and the claim that it rates. @param {Evidence} item */
+export function reviewView({ review }) {
+  if (!review) return undefined;
+  const rated = review.rating ? t("Rated “{rating}”:", { rating: review.rating }) : t("Not rated:");
+  return h("p", {}, h("strong", {}, rated), " ", h("bdi", {}, excerpt(review.claim)));
+}
+
+/** @param {Evidence} item @param {EvidenceTools} tools @param {(evidence: Evidence) => unknown} reject */
+function itemView(item, tools, reject) {
   const name = nameOf(item);
   const dates = datesOf(item).map(({ label, date }) => `${label} ${formatDay(date)}`);
   const words = item.caption || item.text;
-  const where = item.location && `Taken at ${item.location.map((degrees) => degrees.toFixed(4)).join(", ")}`;
-  const details = [...dates, where, item.credit && `Credit: ${item.credit}`];
+  const coordinates = item.location?.map((degrees) => degrees.toFixed(4)).join(", ");
+  const details = [
+    ...dates,
+    coordinates && t("Taken at {coordinates}", { coordinates }),
+    item.credit && t("Credit: {credit}", { credit: item.credit }),
+  ];
   /** @param {string} label @param {string} key @param {(evidence: Evidence) => unknown} act */
   const action = (label, key, act) => {
     const control = button(label, () => act(item), "text", `${key}-${item.id}`);
@@ -40,7 +59,11 @@ export function evidenceView(item, tools) {
   return h(
     "li",
     `evidence-item ${item.rejected ? "rejected" : ""}`,
-    h("div", "thumbnail", item.thumbnail ? tools.picture(`The picture in “${name}”`, item.id) : icon("page")),
+    h(
+      "div",
+      "thumbnail",
+      item.thumbnail ? tools.picture(t("The picture in “{name}”", { name }), item.id) : icon("page"),
+    ),
     h(
       "div",
       "stack tight",
@@ -48,15 +71,9 @@ export function evidenceView(item, tools) {
       h(
         "p",
         "small muted",
-        [SOURCES[item.source], siteOf(item.url), !dates.length && "No date"].filter(Boolean).join(" · "),
+        [SOURCES[item.source], siteOf(item.url), !dates.length && t("No date")].filter(Boolean).join(" · "),
       ),
-      item.review &&
-        h(
-          "p",
-          { dir: "auto" },
-          h("strong", {}, `Rated “${item.review.rating || "unrated"}”: `),
-          excerpt(item.review.claim),
-        ),
+      reviewView(item),
       words && words !== name && h("p", { class: "excerpt", dir: "auto" }, excerpt(words)),
       details.some(Boolean) && h("p", "small muted", details.filter(Boolean).join(" · ")),
       item.fetch_error && h("p", { class: "small muted", dir: "auto" }, item.fetch_error),
@@ -66,65 +83,64 @@ export function evidenceView(item, tools) {
         h(
           "span",
           `chip ${item.same_image && !item.rejected ? "strong" : ""}`,
-          item.rejected ? "Rejected by you" : matchOf(item),
+          item.rejected ? t("Rejected by you") : matchOf(item),
         ),
-        item.thumbnail && action("Compare", "compare", tools.compare),
-        action(item.rejected ? "Restore" : "Reject", "reject", tools.reject),
+        item.thumbnail && action(t("Compare"), "compare", tools.compare),
+        action(item.rejected ? t("Restore") : t("Reject"), "reject", reject),
       ),
     ),
   );
 }
 
-/** @param {Evidence} match @param {EvidenceTools} tools */
-export function comparisonView(match, tools) {
-  /** @param {HTMLElement} picture @param {...(string | Node)} words */
-  const side = (picture, ...words) =>
-    h("figure", {}, h("div", "plate", picture), h("figcaption", "small muted", words));
-  return h(
-    "div",
-    "pair",
-    side(tools.picture("The picture being checked"), "The picture being checked"),
-    side(
-      tools.picture(`The picture in “${nameOf(match)}”`, match.id),
-      `${matchOf(match)}: `,
-      link(match.url, nameOf(match)),
-    ),
-  );
-}
-
-/** Where and when the picture has been, oldest first. Nothing if no copy has a date. @param {Report} report */
-export function timelineView({ evidence, claim }) {
-  const events = evidence
-    .filter((item) => showsPicture(item) && item.source !== "this-page")
-    .flatMap((item) => datesOf(item).map((date) => ({ ...date, item })))
-    .sort((a, b) => a.date.localeCompare(b.date));
-  if (!events.length) return undefined;
-  const earliest = events.find(
-    ({ kind, item }) => kind !== "taken" && item.same_image && item.source !== "metadata",
-  );
-  const shown = events.filter((event, index) => index < LONGEST_TIMELINE || event === earliest);
-  const rows = shown.map((event) => {
-    const { date, label, item } = event;
-    const doubt =
-      item.source === "metadata" ? " (editable metadata)" : item.same_image ? "" : " (match not confirmed)";
-    const words = [`${label}${doubt}: `, link(item.url, nameOf(item))];
-    return { date, words, tag: event === earliest ? "Earliest copy found" : "" };
+/** @param {Actions} actions @param {EvidenceTools} tools */
+export function evidenceView(actions, tools) {
+  const { element, body, tally } = section(t("Evidence"), "evidence", true);
+  const list = h("div", "stack");
+  const outcome = outcomeLine();
+  const address = h("input", {
+    required: true,
+    inputmode: "url",
+    placeholder: "https://",
+    spellcheck: "false",
+    dir: "ltr",
   });
-  if (claim.posted)
-    rows.push({ date: claim.posted, words: ["Posted with the caption being checked"], tag: "" });
-  const list = rows
-    .sort((a, b) => a.date.localeCompare(b.date))
-    .map(({ date, words, tag }) =>
-      h(
-        "li",
-        tag ? "earliest" : "",
-        h("div", "row", h("time", { datetime: date }, formatDay(date)), tag && h("span", "chip strong", tag)),
-        h("p", "muted", words),
-      ),
-    );
-  const omitted = events.length > shown.length ? "Later copies are listed under Evidence. " : "";
-  return [
-    h("ol", "events", list),
-    h("p", "small muted", `${omitted}Older copies may exist that no source found.`),
-  ];
+  const add = async () => {
+    const typed = address.value.trim();
+    await actions.addAddress(/^[a-z][a-z\d+-]*:(?!\d)/i.test(typed) ? typed : `https://${typed}`);
+    address.value = "";
+  };
+  const adding = form(
+    () => outcome.attempt(add),
+    h("div", "inline", field(t("Add a page that you found"), address), h("button", {}, t("Add"))),
+  );
+  body.append(list, adding, outcome.element);
+  /** @param {Evidence} item */
+  const reject = ({ id, rejected }) => outcome.attempt(() => actions.reject(id, !rejected));
+  let all = false;
+
+  /** @param {Report} report */
+  function show(report) {
+    const { evidence, state } = report;
+    const count = evidence.length;
+    const shown = all ? evidence : evidence.filter((item, index) => index < FIRST_EVIDENCE || item.rejected);
+    tally.textContent = String(count || "");
+    const toggle = () => {
+      all = !all;
+      show(report);
+    };
+    const more = all ? t("Show fewer") : tn("Show {count} result", "Show all {count} results", { count });
+    // The server will not revise a check whose evidence is incomplete.
+    adding.hidden = state === "failed" || state === "cancelled";
+    refresh(list, [evidence, all, state], () => [
+      count
+        ? h(
+            "ul",
+            "list",
+            shown.map((item) => itemView(item, tools, reject)),
+          )
+        : h("p", "muted", NO_EVIDENCE[state]),
+      (all || shown.length < count) && button(more, toggle, "", "all"),
+    ]);
+  }
+  return { element, show };
 }

@@ -1,14 +1,25 @@
 // The caption with its disputed words marked, and what each finding sets against it.
 
+import { t, tn } from "../lib/language.js";
 import { button, h, link } from "./dom.js";
 import { markView } from "./parts.js";
-import { MARKS, nameOf, sentenceCase } from "./words.js";
+import { MARKS, nameOf } from "./words.js";
 
 /** @import { Finding, Report } from "../lib/types.js" */
 
 const FIRST_FINDINGS = 5;
 const WITHHOLDING = ["changed", "added-words", "declared-generated"];
 const ORDER = ["contradicts", "supports", "neutral"];
+/** @type {Record<string, string>} */
+const ASPECTS = { who: t("Who"), where: t("Where"), when: t("When"), what: t("What") };
+/** How a finding was reached. @type {Record<string, string>} */
+const BASES = {
+  rating: t("A fact-checker's rating"),
+  model: t("A model's estimate"),
+  reasoning: t("A language model's reading"),
+  opinion: t("A language model's guess"),
+  fit: t("How the words fit the picture"),
+};
 
 /** These two never decide a verdict, so they are not shown as if they did. @param {Finding} finding */
 const weighs = ({ basis }) => basis !== "opinion" && basis !== "fit";
@@ -27,7 +38,7 @@ export function markedCaption({ claim, findings }) {
     else runs.push({ marked, text: character });
   }
   return runs.map(({ marked, text }) =>
-    marked ? h("mark", { title: "A source disagrees with this" }, text) : text,
+    marked ? h("mark", { title: t("A source disagrees with this") }, text) : text,
   );
 }
 
@@ -44,6 +55,7 @@ export function findingsView(report, all, toggle) {
   );
   const sided = findings.filter(({ stance, label }) => stance !== "neutral" || WITHHOLDING.includes(label));
   const first = (sided.length ? sided : findings).slice(0, FIRST_FINDINGS);
+  const more = tn("Show {count} finding", "Show all {count} findings", { count: findings.length });
   return [
     h(
       "ul",
@@ -51,11 +63,7 @@ export function findingsView(report, all, toggle) {
       (all ? findings : first).map((finding) => findingView(finding, report)),
     ),
     first.length < findings.length &&
-      h(
-        "div",
-        "row",
-        button(all ? "Show fewer" : `Show all ${findings.length} findings`, toggle, "text", "all"),
-      ),
+      h("div", "row", button(all ? t("Show fewer") : more, toggle, "text", "all")),
   ];
 }
 
@@ -64,7 +72,7 @@ function findingView(finding, { claim, evidence }) {
   const mark = MARKS[weighs(finding) ? finding.stance : finding.basis === "opinion" ? "opinion" : "neutral"];
   const claimed = finding.caption_span && [...claim.caption].slice(...finding.caption_span).join("");
   const cited = finding.evidence.flatMap((id) => evidence.find((item) => item.id === id) ?? []).slice(0, 3);
-  const about = [finding.aspect && sentenceCase(finding.aspect), finding.plugin].filter(Boolean).join(" · ");
+  const about = [ASPECTS[finding.aspect ?? ""], BASES[finding.basis]].filter(Boolean).join(" · ");
   /** @param {string} term @param {string} words */
   const side = (term, words) => h("div", {}, h("dt", {}, term), h("dd", { dir: "auto" }, words));
   return h(
@@ -73,8 +81,10 @@ function findingView(finding, { claim, evidence }) {
     h("div", "row spread", markView(mark), h("span", "small muted", about)),
     h("p", { dir: "auto" }, finding.text),
     finding.basis === "opinion" &&
-      h("p", "small muted", "No evidence backs this, and it does not affect the verdict."),
-    claimed && finding.found && h("dl", "versus", side("Claimed", claimed), side("Found", finding.found)),
+      h("p", "small muted", t("No evidence backs this, and it does not affect the verdict.")),
+    claimed &&
+      finding.found &&
+      h("dl", "versus", side(t("Claimed"), claimed), side(t("Found"), finding.found)),
     finding.quote && h("blockquote", { dir: "auto" }, `“${finding.quote}”`),
     cited.length > 0 &&
       h(

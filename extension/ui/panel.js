@@ -2,6 +2,7 @@
 
 import { ACTIONS } from "../lib/check.js";
 import { accessTo } from "../lib/engines.js";
+import { listOf, t } from "../lib/language.js";
 import { blurSwitch } from "./blur.js";
 import { byId, iconButton } from "./dom.js";
 import { ask, listen, tellOverlay } from "./link.js";
@@ -11,25 +12,32 @@ const relayed = ACTIONS.map((action) => [
   action,
   (/** @type {unknown[]} */ ...parameters) => ask("act", { action, parameters }),
 ]);
-const view = checkView(Object.fromEntries(relayed), async (engine) => {
+const framed = window !== top;
+
+/** @type {import("./report.js").StartSearch} */
+async function search(engine) {
   // Firefox gives a frame no way to ask. There the search's tab does.
   if (chrome.permissions && !(await chrome.permissions.request(accessTo(engine)))) {
-    throw new Error(`Nothing was sent. To search, Cutline needs access to ${engine.hosts.join(" and ")}.`);
+    const sites = listOf(engine.hosts);
+    throw new Error(t("Nothing was sent. To search, Cutline needs access to {sites}.", { sites }));
   }
   await ask("search", { engine: engine.id });
-});
+}
+
+// A page can draw a decoy over its frames, so a click in one is not taken as consent.
+const chooseSources = framed ? () => ask("options") : undefined;
+const view = checkView(Object.fromEntries(relayed), search, { folded: true, chooseSources });
 const blur = blurSwitch((blurred) => ask("blur", { blurred }));
-const framed = window !== top;
 
 byId("tools").append(
   blur.element,
-  iconButton("history", "Open in Cutline's history", () => ask("history")),
-  iconButton("settings", "Sources and options", () => ask("options")),
+  iconButton("history", t("Open in Cutline's history"), () => ask("history")),
+  iconButton("settings", t("Sources and options"), () => ask("options")),
 );
 if (framed) {
   byId("tools").append(
-    iconButton("hide", "Hide the report", () => tellOverlay("hide")),
-    iconButton("close", "Close and remove the badge", () => tellOverlay("close")),
+    iconButton("hide", t("Hide the report"), () => tellOverlay("hide")),
+    iconButton("close", t("Close and remove the badge"), () => tellOverlay("close")),
   );
   addEventListener("focus", () => {
     if (document.activeElement === document.body) view.element.focus({ preventScroll: true });

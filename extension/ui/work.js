@@ -1,10 +1,20 @@
-// What the plugins did.
+// What the plugins did. Only here are they named.
 
+import { locale, t, tn } from "../lib/language.js";
 import { h } from "./dom.js";
 import { markView } from "./parts.js";
-import { counted, MARKS } from "./words.js";
+import { MARKS } from "./words.js";
 
 /** @import { PluginRun, Report } from "../lib/types.js" */
+
+/** @type {Record<string, string>} */
+const KINDS = { retriever: t("Searches"), scorer: t("Weighs the evidence"), reasoner: t("Reasons") };
+const SECONDS = new Intl.NumberFormat(locale, {
+  style: "unit",
+  unit: "second",
+  unitDisplay: "narrow",
+  maximumFractionDigits: 1,
+});
 
 /** @param {PluginRun} run */
 export const hasFailed = ({ status }) => status === "failed" || status === "timed-out";
@@ -16,27 +26,44 @@ export function stepsView({ steps, plugins }) {
   );
   const costs = plugins.flatMap(({ name, spent }) => {
     if (!spent) return [];
-    const used = `${counted(spent.calls, "call")}, ${counted(spent.tokens, "token")} and ${spent.seconds.toFixed(1)} s`;
-    const dropped = spent.dropped
-      ? ` Dropped ${counted(spent.dropped, "citation")} that no source holds.`
-      : "";
-    return h("p", "small muted", `${name} spent ${used}.${dropped}`);
+    const used = t("{name} spent {calls}, {tokens} and {time}.", {
+      name,
+      calls: tn("{count} call", "{count} calls", { count: spent.calls }),
+      tokens: tn("{count} token", "{count} tokens", { count: spent.tokens }),
+      time: SECONDS.format(spent.seconds),
+    });
+    const dropped = tn(
+      "Dropped {count} citation that no source holds.",
+      "Dropped {count} citations that no source holds.",
+      { count: spent.dropped },
+    );
+    return h("p", "small muted", used, spent.dropped > 0 && ` ${dropped}`);
   });
   return [list.length > 0 && h("ol", "events", list), ...costs];
 }
 
 /** @param {PluginRun[]} runs */
-export function sourcesView(runs) {
+export function sourcesTally(runs) {
+  const used = runs.filter(({ status }) => status !== "skipped").length;
+  const values = { used, all: runs.length, failed: runs.filter(hasFailed).length };
+  return values.failed
+    ? t("{used} of {all} used, {failed} failed", values)
+    : t("{used} of {all} used", values);
+}
+
+/** @param {Report} report */
+export function sourcesView({ plugins, findings }) {
   /** @param {PluginRun} run */
   const rank = (run) => (hasFailed(run) ? 0 : run.status === "skipped" ? 2 : 1);
-  const rows = runs
+  const rows = plugins
     .toSorted((a, b) => rank(a) - rank(b))
     .map(({ name, kind, status, seconds, detail }) => {
       const mark =
         status === "empty" && kind !== "retriever"
-          ? { ...MARKS.empty, label: "Nothing to add" }
+          ? { ...MARKS.empty, label: t("Nothing to add") }
           : MARKS[status];
-      const took = status !== "running" && status !== "skipped" && `${seconds.toFixed(1)} s`;
+      const took = status !== "running" && status !== "skipped" && SECONDS.format(seconds);
+      const said = findings.filter(({ plugin }) => plugin === name).map(({ text }) => text);
       return h(
         "li",
         "source",
@@ -47,12 +74,21 @@ export function sourcesView(runs) {
             "span",
             "row",
             h("strong", {}, name),
-            h("span", "small muted", [kind, took].filter(Boolean).join(" · ")),
+            h("span", "small muted", [KINDS[kind ?? ""], took].filter(Boolean).join(" · ")),
           ),
           markView(mark),
         ),
-        detail && h("p", { class: "small muted", dir: "auto" }, detail),
+        [detail, ...said].map((text) => text && h("p", { class: "small muted", dir: "auto" }, text)),
       );
     });
-  return h("ul", "list compact", rows);
+  return [
+    h("ul", "list compact", rows),
+    h(
+      "p",
+      "limits small muted",
+      t(
+        "Cutline compares a caption with sources. It does not detect editing or generated pictures, except by comparing copies.",
+      ),
+    ),
+  ];
 }

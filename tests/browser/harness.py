@@ -229,6 +229,14 @@ def finished(panel, server):
     return call(server, f"/checks/{report.get_attribute('data-id')}")
 
 
+def unfold(frame, *names):
+    """Open a report's sections, by their classes, as a user does. The panel starts with them folded."""
+    for name in names:
+        section = frame.locator(f"details.section.{name}")
+        if section.get_attribute("open") is None:
+            section.locator("> summary").click()
+
+
 def serious_problems(frame):
     """What axe-core finds, in light and in dark, with everything unfolded."""
     page = getattr(frame, "page", frame)

@@ -88,6 +88,11 @@ class Firefox:
 
         driver.switch_to.frame(self.until(panels)[0])
 
+    def unfold(self, name):
+        section = self.find(f"details.section.{name}:not([hidden])")
+        if not section.get_property("open"):
+            section.find_element(By.CSS_SELECTOR, "summary").click()
+
     def finished(self, server):
         return call(server, f"/checks/{self.find('[data-state=done]').get_attribute('data-id')}")
 
@@ -109,6 +114,7 @@ def test_the_main_path_works_on_a_public_page_under_a_strict_policy(firefox, sit
     assert firefox.finished(server)["claim"]["caption"] == f"{FALSE} It is slow."
     assert firefox.find(".verdict h2").text == "Misleading"
     assert firefox.find(".caption mark").text == "Texas"
+    firefox.unfold("evidence")
     firefox.until(lambda: firefox.find(".evidence-item img").get_property("naturalWidth"))
 
     firefox.find("button", "Reject").click()

@@ -14,6 +14,7 @@ from browser.harness import (
     figure,
     finished,
     serious_problems,
+    unfold,
 )
 from browser.plugins.newsroom import MARKUP
 
@@ -39,7 +40,8 @@ def test_the_panel_explains_its_verdict_under_a_strict_policy(chromium, server, 
     expect(chromium.badge(panel).get_by_role("button")).to_have_text("Misleading")
     expect(heading(panel)).to_have_text("Misleading")
     expect(panel.locator(".summary")).to_have_text(report["summary"])
-    expect(panel.locator(".verdict")).to_contain_text("wire failed")
+    expect(panel.locator(".verdict")).to_contain_text("1 source could not be searched.")
+    unfold(panel, "evidence")
     expect(panel.locator(".caption mark")).to_have_text("Texas")
     expect(panel.locator(".versus dd")).to_have_text(["Texas", "Cape Canaveral, Florida"])
     expect(panel.locator(".finding blockquote")).to_contain_text("in February 2015")
@@ -47,6 +49,7 @@ def test_the_panel_explains_its_verdict_under_a_strict_policy(chromium, server, 
     expect(panel.locator(".timeline li")).to_contain_text(
         ["Taken (editable metadata)", "11 Feb 2015Earliest copy found", "First archived", "18 Jun 2024"]
     )
+    press(panel, "Compare")
     expect(panel.locator(".comparison img:visible")).to_have_count(2)
     expect(panel.locator(".steps")).to_contain_text("3 calls, 2,140 tokens")
     expect(panel.locator(".source").first).to_contain_text("Failedwire.test answered with status 503.")
@@ -62,7 +65,7 @@ def test_the_panel_explains_its_verdict_under_a_strict_policy(chromium, server, 
 def test_results_stream_in_as_provisional_and_a_check_can_be_cancelled_and_run_again(chromium, release):
     panel = chromium.verify(chromium.visit(figure(SLOW)))
     expect(panel.locator(".verdict")).to_contain_text("MisleadingProvisional")
-    expect(panel.locator(".verdict")).to_contain_text("Waiting for wire")
+    expect(panel.locator(".verdict")).to_contain_text("Waiting for 1 source")
     expect(chromium.badge(panel).get_by_role("button")).to_have_text("Checking…")
     assert serious_problems(panel) == []
 
@@ -78,6 +81,7 @@ def test_the_verdict_follows_the_users_changes(chromium, server):
     done = panel.locator("[data-state=done] .verdict h2")
     expect(done).to_have_text("Misleading")
 
+    unfold(panel, "evidence")
     press(panel, "Reject")
     expect(done).to_have_text("Unverified")
     expect(panel.get_by_role("button", name="Restore")).to_be_focused()
@@ -119,6 +123,8 @@ def test_markup_in_captions_and_evidence_stays_text(chromium, server):
     finished(panel, server)
     for place in (
         ".caption",
+        ".lead blockquote",
+        ".lead [dir=auto]:last-child",
         ".finding p",
         ".finding blockquote",
         ".evidence-item h4",
@@ -138,7 +144,7 @@ def test_several_checks_keep_their_places_whatever_the_pages_styles(chromium, se
     page = chromium.visit(styles + "".join(map(figure, captions, pictures)))
     panels = [chromium.verify(page, f"#p{number}") for number in range(7)]
     # More checks are running than the browser has connections for.
-    expect(panels[-1].locator(".evidence-item img")).to_be_visible()
+    expect(panels[-1].locator(".lead img").last).to_be_visible()
     release()
     for panel, verdict in zip(panels, ["Supported"] * 6 + ["Misleading"], strict=True):
         expect(chromium.badge(panel).locator("button")).to_have_text(verdict)
