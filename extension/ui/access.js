@@ -1,13 +1,14 @@
 // Asks for access to one engine's pages, for a search that began where the browser lets nobody ask.
 
 import { accessTo, engineNamed } from "../lib/engines.js";
+import { listOf, t } from "../lib/language.js";
 import { button, byId, fill, h, outcomeLine } from "./dom.js";
 
 const engine = engineNamed(location.hash.slice(1));
 const outcome = outcomeLine();
 
 async function allow() {
-  if (!(await chrome.permissions.request(accessTo(engine)))) throw new Error("Nothing was sent.");
+  if (!(await chrome.permissions.request(accessTo(engine)))) throw new Error(t("Nothing was sent."));
   location.replace(engine.start);
 }
 
@@ -19,18 +20,24 @@ async function cancel() {
 fill(
   byId("question"),
   h("p", "brand", h("img", { src: "icons/logo.svg", alt: "" }), "Cutline"),
-  h("h1", {}, `Search with ${engine.name}`),
+  h("h1", {}, t("Search with {engine}", { engine: engine.name })),
   h(
     "p",
     {},
-    `To upload the picture and read the results, Cutline needs access to ${engine.hosts.join(" and ")}. `,
-    "Your browser asks once.",
+    t(
+      "To upload the picture and read the results, Cutline needs access to {sites}. Your browser asks once.",
+      { sites: listOf(engine.hosts) },
+    ),
   ),
   h(
     "div",
     "row",
-    button(`Allow, and send the picture to ${engine.name}`, () => outcome.attempt(allow), "primary"),
-    button("Cancel", cancel),
+    button(
+      t("Allow, and send the picture to {engine}", { engine: engine.name }),
+      () => outcome.attempt(allow),
+      "primary",
+    ),
+    button(t("Cancel"), cancel),
   ),
   outcome.element,
 );

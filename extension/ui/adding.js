@@ -1,8 +1,8 @@
 // The popup's way to add the results on the current page to a check.
 
+import { t, tn } from "../lib/language.js";
 import * as server from "../lib/server.js";
 import { field, fill, form, h, outcomeLine } from "./dom.js";
-import { counted } from "./words.js";
 
 const RECENT_CHECKS = 10;
 
@@ -26,17 +26,25 @@ export async function showAdding(element) {
     .filter(({ id }, index) => index < RECENT_CHECKS || id === searched);
   element.hidden = offline || !open.length;
   const options = open.map(({ id, caption }) =>
-    h("option", { value: id, selected: id === searched }, caption.slice(0, 80) || "No caption"),
+    h(
+      "option",
+      { value: id, dir: "auto", selected: id === searched },
+      caption.slice(0, 80) || t("No caption"),
+    ),
   );
   const choice = h("select", {}, options);
   const outcome = outcomeLine();
   const add = async () => {
     const count = await askAboutTab({ type: "add", check: choice.value });
-    return `Cutline is comparing ${counted(count, "link")}. Go back to your check for the verdict.`;
+    return tn(
+      "Cutline is comparing {count} link. Go back to your check for the verdict.",
+      "Cutline is comparing {count} links. Go back to your check for the verdict.",
+      { count },
+    );
   };
-  const submit = h("button", {}, "Add this page's results to the check");
+  const submit = h("button", {}, t("Add this page's results to the check"));
   fill(
     element,
-    form(() => outcome.attempt(add), field("Check", choice), submit, outcome.element),
+    form(() => outcome.attempt(add), field(t("Which check"), choice), submit, outcome.element),
   );
 }

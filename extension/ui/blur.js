@@ -1,5 +1,6 @@
 // The switch that blurs every picture on a screen, for those who check distressing ones all day.
 
+import { t } from "../lib/language.js";
 import { iconButton } from "./dom.js";
 
 /** @param {(blurred: boolean) => unknown} remember */
@@ -9,7 +10,7 @@ export function blurSwitch(remember) {
     document.documentElement.classList.toggle("blurred", blurred);
     element.ariaPressed = String(blurred);
   };
-  const element = iconButton("blur", "Blur pictures", () => {
+  const element = iconButton("blur", t("Blur pictures"), () => {
     set(element.ariaPressed !== "true");
     remember(element.ariaPressed === "true");
   });

@@ -1,5 +1,6 @@
 // A copy laid over the picture being checked, with boxes where they differ and two ways to compare them.
 
+import { t, tNodes } from "../lib/language.js";
 import { button, field, h, link } from "./dom.js";
 import { nameOf } from "./words.js";
 
@@ -17,11 +18,11 @@ export function regionBox(region, number) {
 /** @param {Evidence} copy @param {EvidenceTools} tools */
 export function changesView(copy, tools) {
   const { warp = [], changed = [] } = copy.alignment ?? {};
-  const theirs = tools.picture(`The picture in “${nameOf(copy)}”, aligned`, copy.id);
+  const theirs = tools.picture(t("The picture in “{source}”, aligned", { source: nameOf(copy) }), copy.id);
   const stage = h(
     "div",
     "stage",
-    tools.picture("The picture being checked, with boxes where it differs"),
+    tools.picture(t("The picture being checked, with boxes where it differs")),
     h("div", "laid", theirs),
     changed.map((region) => regionBox(region)),
   );
@@ -33,13 +34,13 @@ export function changesView(copy, tools) {
     if (x && y) theirs.style.transform = `matrix3d(${matrix.join()})`;
   }).observe(stage);
 
-  const slider = h("input", { type: "range", min: 0, max: 100, value: 100 });
+  const slider = h("input", { type: "range", dir: "ltr", min: 0, max: 100, value: 100 });
   /** @param {boolean} on */
   const flick = (on) => {
     stage.classList.toggle("flickering", on);
     flicker.ariaPressed = String(on);
   };
-  const flicker = button("Flicker", () => flick(flicker.ariaPressed !== "true"));
+  const flicker = button(t("Flicker"), () => flick(flicker.ariaPressed !== "true"));
   slider.addEventListener("input", () => {
     flick(false);
     stage.style.setProperty("--split", `${slider.value}%`);
@@ -47,7 +48,11 @@ export function changesView(copy, tools) {
   flick(false);
   return [
     stage,
-    h("div", "inline", field("Slide left to uncover the copy", slider), flicker),
-    h("p", "small muted", "The copy: ", link(copy.url, nameOf(copy)), ". Either may be the edited one."),
+    h("div", "inline", field(t("Slide left to uncover the copy"), slider), flicker),
+    h(
+      "p",
+      "small muted",
+      tNodes("The copy: {source}. Either may be the edited one.", { source: link(copy.url, nameOf(copy)) }),
+    ),
   ];
 }

@@ -1,5 +1,6 @@
 // A collage with its parts numbered, and what was found of each.
 
+import { t } from "../lib/language.js";
 import { regionBox } from "./changes.js";
 import { h, link } from "./dom.js";
 import { showsPicture } from "./evidence.js";
@@ -21,13 +22,13 @@ export function collageView(report, tools) {
     return h(
       "li",
       "stack tight",
-      h("div", "row spread", h("h4", {}, `Part ${number}`), markView(MARKS[verdict])),
+      h("div", "row spread", h("h4", {}, t("Part {number}", { number })), markView(MARKS[verdict])),
       h("p", { dir: "auto" }, summary),
       source && h("p", "small cited", link(source.url, nameOf(source))),
     );
   });
   return [
-    h("div", "stage", tools.picture("The collage, with its parts numbered"), boxes),
+    h("div", "stage", tools.picture(t("The collage, with its parts numbered")), boxes),
     h("ol", "list", rows),
   ];
 }

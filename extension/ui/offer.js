@@ -1,9 +1,10 @@
 // The first run's offer, as the options page, the server's page and a report all show it.
 
 import { servedByServer } from "../lib/connection.js";
+import { t, tn, tNodes } from "../lib/language.js";
 import { button, h, outcomeLine, refresh } from "./dom.js";
 import { markView, section } from "./parts.js";
-import { counted, formatDay, MARKS, SENT } from "./words.js";
+import { formatDay, MARKS, SENT, titleOf } from "./words.js";
 
 /** @import { Actions } from "../lib/check.js" */
 /** @import { Choice, Library, Offer, Report } from "../lib/types.js" */
@@ -12,7 +13,7 @@ import { counted, formatDay, MARKS, SENT } from "./words.js";
 const POLL_MILLISECONDS = 1000;
 
 /** @param {Library} library */
-const sizeOf = ({ download_bytes: bytes }) => `about ${Math.max(1, Math.round(bytes / 1e6))} MB`;
+const megabytes = ({ download_bytes: bytes }) => Math.max(1, Math.round(bytes / 1e6));
 
 /** @param {Offer} offer */
 const lacksLibrary = ({ library }) => library?.count === 0 && library.state !== "updating";
@@ -47,30 +48,39 @@ function choicesView(offer, accept) {
     return { box, element: h("label", "choice", box, h("span", {}, words)) };
   }
   const sources = offer.sources.map(({ name, sends, destinations }) => {
-    const where = destinations.length ? `to ${destinations.join(", ")}` : "off this computer";
-    return { name, ...choice(true, h("strong", {}, name), ` sends ${SENT[sends]} ${where}.`) };
+    const values = {
+      source: h("strong", {}, titleOf(name)),
+      what: SENT[sends],
+      where: destinations.join(", "),
+    };
+    const words = destinations.length
+      ? tNodes("{source} sends {what} to {where}.", values)
+      : tNodes("{source} sends {what} off this computer.", values);
+    return { name, ...choice(true, ...words) };
   });
   const details =
     offer.sources.some(({ picture_details: asked }) => asked !== null) &&
     choice(
       false,
-      "Let these also search by what is read from the picture: printed words, labels and a hash.",
+      t("Let these also search by what is read from the picture: printed words, labels and a hash."),
     );
   const library =
     offer.library &&
     lacksLibrary(offer) &&
     choice(
       true,
-      h("strong", {}, "The fact-check library"),
-      ` is a download of ${sizeOf(offer.library)}. It is searched here, and sends nothing.`,
+      ...tNodes("{library} is a download of about {size} MB. It is searched here, and sends nothing.", {
+        library: h("strong", {}, titleOf("factchecks")),
+        size: megabytes(offer.library),
+      }),
     );
-  const weekly = library && choice(false, "Also download it anew each week.");
+  const weekly = library && choice(false, t("Also download it anew each week."));
   /** @param {false | undefined | {box: HTMLInputElement}} line */
   const ticked = (line) => Boolean(line && line.box.checked);
   const outcome = outcomeLine();
   async function submit() {
     const names = sources.filter(ticked).map(({ name }) => name);
-    if (!names.length && !ticked(library)) throw new Error("Nothing is ticked.");
+    if (!names.length && !ticked(library)) throw new Error(t("Nothing is ticked."));
     await accept({
       sources: names,
       details: ticked(details),
@@ -88,7 +98,7 @@ function choicesView(offer, accept) {
     h(
       "div",
       "row",
-      button("Turn these on", () => outcome.attempt(submit), "primary"),
+      button(t("Turn these on"), () => outcome.attempt(submit), "primary"),
     ),
     outcome.element,
   ];
@@ -98,12 +108,19 @@ function choicesView(offer, accept) {
 function libraryView(library) {
   const { state, progress, error, count, updated } = library;
   if (state === "updating") {
-    const bar = h("progress", { value: progress, "aria-label": "Download of the fact checks" });
-    return [markView({ ...MARKS.running, label: "Downloading the fact checks…" }), bar];
+    const bar = h("progress", { value: progress, "aria-label": t("Download of the fact checks") });
+    return [markView({ ...MARKS.running, label: t("Downloading the fact checks…") }), bar];
   }
-  const held = `The library holds ${counted(count, "fact check")}${updated ? `, updated ${formatDay(updated)}` : ""}.`;
+  const held = updated
+    ? tn(
+        "The library holds {count} fact check, updated {day}.",
+        "The library holds {count} fact checks, updated {day}.",
+        { count, day: formatDay(updated) },
+      )
+    : tn("The library holds {count} fact check.", "The library holds {count} fact checks.", { count });
   return [
-    state === "failed" && h("p", "outcome failed", `The fact checks could not be downloaded. ${error ?? ""}`),
+    state === "failed" &&
+      h("p", "outcome failed", t("The fact checks could not be downloaded."), " ", h("bdi", {}, error)),
     count > 0 && h("p", {}, held),
   ];
 }
@@ -112,7 +129,10 @@ function libraryView(library) {
 function downloadView(actions, load, library) {
   const outcome = outcomeLine();
   const download = () => actions.acceptOffer({ sources: [], library: true }).then(load);
-  const label = `${library.count ? "Update" : "Download"} the fact checks (${sizeOf(library)})`;
+  const size = megabytes(library);
+  const label = library.count
+    ? t("Update the fact checks (about {size} MB)", { size })
+    : t("Download the fact checks (about {size} MB)", { size });
   return [
     h(
       "div",
@@ -143,17 +163,23 @@ export function welcomeView(actions, accepted) {
     element.hidden = !open && !done && (!library || (offline && !library.count));
     element.classList.toggle("settled", !open && !done);
     refresh(element, [offer, done], () => [
-      h("h2", {}, open ? "Choose where Cutline looks" : done ? "Cutline is ready" : "Fact checks"),
+      h("h2", {}, open ? t("Choose where Cutline looks") : done ? t("Cutline is ready") : t("Fact checks")),
       h(
         "div",
         "card padded stack",
         open &&
-          h("p", {}, "No web source is allowed yet. These need no key, and you can change them at any time."),
+          h(
+            "p",
+            {},
+            t("No web source is allowed yet. These need no key, and you can change them at any time."),
+          ),
         done &&
           h(
             "p",
             {},
-            servedByServer ? "Your choices are saved." : "Right-click a picture, and choose “Verify image”.",
+            servedByServer
+              ? t("Your choices are saved.")
+              : t("Right-click a picture, and choose “Verify image”."),
           ),
         open && choicesView(offer, accept),
         library && libraryView(library),
@@ -164,14 +190,27 @@ export function welcomeView(actions, accepted) {
   return { element, load };
 }
 
-/** The offer in a report. Accepting it runs the check again. @param {Actions} actions */
-export function offerView(actions) {
-  const { element: folder, body } = section("No web source is allowed", "offer", false);
+/**
+ * The offer in a report. Accepting it runs the check again.
+ * @param {Actions} actions
+ * @param {() => unknown} [elsewhere] Opens the page that takes consent, where this screen may not.
+ */
+export function offerView(actions, elsewhere) {
+  const { element: folder, body } = section(t("No web source is allowed"), "offer", false);
   const news = h("div", "library-news stack");
   const element = h("div", {}, folder, news);
   folder.hidden = news.hidden = true;
   /** @type {Report | undefined} */
   let finished;
+  /** The user has gone to choose, and the check is run again if they come back with a source. */
+  let away = false;
+  const leave = () => {
+    away = true;
+    elsewhere?.();
+  };
+  const invitation = () => h("div", "row", button(t("Choose where Cutline looks"), leave, "primary"));
+  const back = () => away && !document.hidden && element.isConnected && load();
+  for (const type of ["visibilitychange", "focus"]) addEventListener(type, back);
   /** @param {Choice} choice */
   async function accept(choice) {
     await actions.acceptOffer(choice);
@@ -180,7 +219,13 @@ export function offerView(actions) {
   const load = follow(actions, element, (offer) => {
     const { library, offline } = offer;
     folder.hidden = !isOpen(offer);
-    refresh(body, [offer.sources, lacksLibrary(offer)], () => choicesView(offer, accept));
+    refresh(body, [offer.sources, lacksLibrary(offer)], () =>
+      elsewhere ? invitation() : choicesView(offer, accept),
+    );
+    if (away && offer.allowed) {
+      away = false;
+      void actions.retry({});
+    }
     if (!library || !finished) return;
     // A library that was searched has a line among the report's sources. Times are given to the second.
     const missed =
@@ -192,11 +237,13 @@ export function offerView(actions) {
     refresh(news, [library, folder.hidden], () => [
       ...libraryView(library),
       ...(library.state === "failed" && folder.hidden && !offline
-        ? downloadView(actions, load, library)
+        ? elsewhere
+          ? [invitation()]
+          : downloadView(actions, load, library)
         : []),
       library.count > 0 &&
         library.state === "idle" &&
-        h("div", "row", button("Check again with them", again)),
+        h("div", "row", button(t("Check again with them"), again)),
       outcome.element,
     ]);
   });

@@ -1,6 +1,7 @@
 // The options page, which is also the first run: pairing, consent for each source, and site access.
 
 import { address, setAddress } from "../lib/connection.js";
+import { t } from "../lib/language.js";
 import * as offering from "../lib/offer.js";
 import { button, byId, field, fill, form, h, outcomeLine } from "./dom.js";
 import { welcomeView } from "./offer.js";
@@ -18,14 +19,14 @@ const status = statusView((connected) => {
   if (connected) void showServer();
 });
 
-const typed = h("input", { value: await address(), spellcheck: "false", inputmode: "url" });
+const typed = h("input", { value: await address(), dir: "ltr", spellcheck: "false", inputmode: "url" });
 const outcome = outcomeLine();
 
 async function move() {
   typed.value = await setAddress(typed.value);
   await status.look();
   await showServer();
-  return "Saved.";
+  return t("Saved.");
 }
 
 byId("welcome").append(welcome.element);
@@ -33,7 +34,7 @@ byId("status").append(status.element);
 byId("address").append(
   form(
     () => outcome.attempt(move),
-    h("div", "inline", field("Server address", typed), h("button", {}, "Save address")),
+    h("div", "inline", field(t("Server address"), typed), h("button", {}, t("Save address"))),
     outcome.element,
   ),
 );
@@ -42,7 +43,7 @@ async function showAccess() {
   const allowed = await chrome.permissions.contains(EVERY_SITE);
   const change = () =>
     allowed ? chrome.permissions.remove(EVERY_SITE) : chrome.permissions.request(EVERY_SITE);
-  const label = allowed ? "Withdraw access to all sites" : "Allow access to all sites";
+  const label = allowed ? t("Withdraw access to all sites") : t("Allow access to all sites");
   fill(
     byId("access"),
     button(label, () => change().then(showAccess), "", "access"),
@@ -55,6 +56,6 @@ const commands = (await chrome.commands.getAll()).filter(({ description }) => de
 fill(
   byId("shortcuts"),
   commands.map(({ description, shortcut }) =>
-    h("li", "row spread", description, shortcut ? h("kbd", {}, shortcut) : "No shortcut"),
+    h("li", "row spread", description, shortcut ? h("kbd", {}, shortcut) : t("No shortcut")),
   ),
 );

@@ -1,5 +1,6 @@
 // Pieces that several screens share.
 
+import { t, tNodes } from "../lib/language.js";
 import { button, h, icon } from "./dom.js";
 import { MARKS } from "./words.js";
 
@@ -9,12 +10,15 @@ import { MARKS } from "./words.js";
 /** A state in words and as a shape, so that nothing rests on colour. @param {Mark} mark */
 export const markView = (mark) => h("span", `mark ${mark.tone}`, icon(mark.icon), mark.label);
 
+/** @param {string} line */
+const command = (line) => h("code", {}, line);
+
 const TITLES = {
-  down: "The Cutline server is not running",
-  unpaired: "Pair with the server",
-  busy: "The server is busy",
-  missing: "There is no check to show",
-  refused: "The server could not do that",
+  down: t("The Cutline server is not running"),
+  unpaired: t("Pair with the server"),
+  busy: t("The server is busy"),
+  missing: t("There is no check to show"),
+  refused: t("The server could not do that"),
 };
 
 /**
@@ -30,27 +34,40 @@ export function problemView({ kind, message }, { code, pair, again }) {
       h(
         "p",
         {},
-        "Start it in a terminal with ",
-        h("code", {}, "cutline serve"),
-        ", or with ",
-        h("code", {}, "make run"),
-        " in Cutline's folder.",
+        tNodes("Run {command} in a terminal, once. It starts Cutline now and at each login.", {
+          command: command("cutline service install"),
+        }),
       ),
-      h("p", "muted", `${message} This carries on by itself once the server is up.`),
+      h(
+        "p",
+        "muted",
+        tNodes(
+          "If you have done that, {status} says what went wrong. To start it just this once, use {serve}.",
+          { status: command("cutline service status"), serve: command("cutline serve") },
+        ),
+      ),
+      h("p", "muted", `${message} ${t("This carries on by itself once the server is up.")}`),
     );
   } else if (kind === "unpaired" && code) {
     body.push(
-      h("p", {}, "Approve the request with this code. The server's terminal shows the link."),
+      h("p", {}, t("A new tab opens. Approve the request there if it shows this code.")),
       h("p", "pairing-code", code.replace(/^.{3}/, "$& ")),
-      h("p", "muted", "Or run ", h("code", {}, `cutline pair ${code}`), " in a terminal."),
+      h(
+        "p",
+        "muted",
+        tNodes("If no tab opens, run {command} in a terminal.", { command: command(`cutline pair ${code}`) }),
+      ),
     );
   } else if (kind === "unpaired") {
     body.push(
-      h("p", {}, `${message} Pairing takes one approval, and lasts.`),
-      h("div", "row", button("Pair", pair, "primary")),
+      h("p", {}, `${message} ${t("Pairing takes one approval, and lasts.")}`),
+      h("div", "row", button(t("Pair"), pair, "primary")),
     );
   } else {
-    body.push(h("p", {}, message), kind === "refused" && h("div", "row", button("Try again", again)));
+    body.push(
+      h("p", { dir: "auto" }, message),
+      kind === "refused" && h("div", "row", button(t("Try again"), again)),
+    );
   }
   return h(
     "div",

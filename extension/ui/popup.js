@@ -1,6 +1,7 @@
 // The toolbar popup: the server's state, and the ways in.
 
 import { address } from "../lib/connection.js";
+import { t } from "../lib/language.js";
 import { askAboutTab, showAdding } from "./adding.js";
 import { byId, h, icon } from "./dom.js";
 import { statusView } from "./status.js";
@@ -14,9 +15,9 @@ const options = () => chrome.runtime.openOptionsPage();
 
 byId("status").append(statusView((connected) => connected && showAdding(byId("adding")), options).element);
 byId("menu").append(
-  entry("region", "Pick a picture or a region", pick),
-  entry("history", "History and uploads", async () =>
+  entry("region", t("Pick a picture or a region"), pick),
+  entry("history", t("History and uploads"), async () =>
     chrome.tabs.create({ url: `${await address()}/app/app.html` }),
   ),
-  entry("settings", "Sources and options", options),
+  entry("settings", t("Sources and options"), options),
 );

@@ -1,16 +1,17 @@
 // Marks where a post's picture lies in its screenshot, by dragging or by typing.
 
+import { t } from "../lib/language.js";
 import { button, field, h } from "./dom.js";
 
 /** @import { Region } from "../lib/types.js" */
 
-const SIDES = ["Left", "Top", "Width", "Height"];
+const SIDES = [t("Left %"), t("Top %"), t("Width %"), t("Height %")];
 /** @type {Region} */
 const WHOLE = [0, 0, 1, 1];
 
 /** @param {() => Promise<string>} picture Fetches the screenshot, as an address. */
 export function regionEditor(picture) {
-  const image = h("img", { alt: "The screenshot. Drag around the post's picture.", draggable: "false" });
+  const image = h("img", { alt: t("The screenshot. Drag around the post's picture."), draggable: "false" });
   const box = h("span", "region");
   const stage = h("div", "stage marking", image, box);
   const inputs = SIDES.map(() =>
@@ -19,7 +20,7 @@ export function regionEditor(picture) {
   const element = h(
     "details",
     { ontoggle: async () => element.open && !image.src && (image.src = await picture()) },
-    h("summary", {}, "The picture within it"),
+    h("summary", {}, t("The picture within it")),
     h(
       "div",
       "stack",
@@ -27,12 +28,12 @@ export function regionEditor(picture) {
       h(
         "div",
         "sides",
-        inputs.map((input, index) => field(`${SIDES[index]} %`, input)),
+        inputs.map((input, index) => field(SIDES[index], input)),
       ),
       h(
         "div",
         "row",
-        button("Use all of it", () => set(null), "text"),
+        button(t("Use all of it"), () => set(null), "text"),
       ),
     ),
   );

@@ -1,5 +1,6 @@
 // A video's scenes as a strip, each with its time and what was found of it.
 
+import { t } from "../lib/language.js";
 import { h, link } from "./dom.js";
 import { showsPicture } from "./evidence.js";
 import { markView } from "./parts.js";
@@ -25,7 +26,7 @@ export function scenesView(report, tools) {
     return h(
       "li",
       { class: "stack tight", title: summary },
-      h("div", "plate", tools.picture(`The scene at ${time}`, `p${number}`)),
+      h("div", "plate", tools.picture(t("The scene at {time}", { time }), `p${number}`)),
       h("div", "row spread", h("strong", {}, time), markView(source ? MARKS[verdict] : none)),
       source && h("p", "small cited", link(source.url, nameOf(source))),
       source?.caption && h("p", { class: "small said", dir: "auto" }, source.caption),

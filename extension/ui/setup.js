@@ -1,5 +1,6 @@
 // A plugin's set-up: it looks only when the button is pressed, and lists what it found to choose from.
 
+import { t } from "../lib/language.js";
 import * as server from "../lib/server.js";
 import { button, fill, h, outcomeLine } from "./dom.js";
 
@@ -16,21 +17,21 @@ export function setupView({ name, setup }, save) {
     await save(settings);
     fill(found);
     start.focus();
-    return `Chose ${label}.`;
+    return t("Chose {name}.", { name: label });
   }
 
   async function look() {
     fill(found);
-    outcome.element.textContent = "Looking…";
+    outcome.element.textContent = t("Looking…");
     const { choices, detail } = await server.suggestSettings(name);
     if (!choices.length) throw new Error(detail);
     const rows = choices.map(({ label, settings }) => {
-      const use = button("Use", () => outcome.attempt(() => choose(label, settings)));
-      use.setAttribute("aria-label", `Use ${label}`);
+      const use = button(t("Use"), () => outcome.attempt(() => choose(label, settings)));
+      use.setAttribute("aria-label", t("Use {name}", { name: label }));
       return h("li", "row spread", h("span", { dir: "auto" }, label), use);
     });
     fill(found, h("ul", "list compact", rows));
-    return `Found ${choices.length}. Choose one.`;
+    return t("Found {count}. Choose one.", { count: choices.length });
   }
 
   const start = button(setup, () => outcome.attempt(look));

@@ -1,30 +1,34 @@
 // The server's plugins: consent for each, its settings, and a test.
 
+import { t, tNodes } from "../lib/language.js";
 import * as server from "../lib/server.js";
 import { button, field, fill, form, h, outcomeLine } from "./dom.js";
 import { markView } from "./parts.js";
 import { setupView } from "./setup.js";
-import { MARKS, SENT, sentenceCase } from "./words.js";
+import { MARKS, SENT, titleOf } from "./words.js";
 
 /** @import { Plugin, Setting } from "../lib/types.js" */
 
-const DETAILS = "Also allow searches by what is read from the picture: printed words, labels and a hash";
+const DETAILS = t("Also allow searches by what is read from the picture: printed words, labels and a hash");
+
+/** @type {Record<string, string>} */
+const ANSWERS = { yes: t("yes"), no: t("no") };
 
 /** @type {[string, string, (plugin: Plugin) => boolean][]} */
 const GROUPS = [
   [
-    "Outside sources",
-    "Nothing leaves this computer until you allow a source. Another address needs your consent again.",
+    t("Outside sources"),
+    t("Nothing leaves this computer until you allow a source. Another address needs your consent again."),
     ({ kind, sends }) => kind !== "reasoner" && sends !== "nothing",
   ],
   [
-    "Reasoners",
-    "These weigh the evidence and search for more. They send excerpts of it, from your archive too.",
+    t("AI models"),
+    t("These weigh the evidence and search for more. They send excerpts of it, from your archive too."),
     ({ kind }) => kind === "reasoner",
   ],
   [
-    "On this computer",
-    "These send nothing anywhere.",
+    t("On this computer"),
+    t("These send nothing anywhere."),
     ({ kind, sends }) => kind !== "reasoner" && sends === "nothing",
   ],
 ];
@@ -55,7 +59,8 @@ export async function showSources(element, changed) {
 /** @param {Plugin} plugin @param {() => unknown} changed */
 function pluginView(plugin, changed) {
   const state = h("span");
-  const reason = h("p", "small muted");
+  const reason = h("p", { class: "small muted", dir: "auto" });
+  const title = titleOf(plugin.name);
   const control = h("div", "stack");
   const fields = h("div", "fields");
   const outcome = outcomeLine();
@@ -83,13 +88,15 @@ function pluginView(plugin, changed) {
   function switches() {
     const { sends, ready, consent, enabled, destinations, picture_details: details } = plugin;
     if (sends === "nothing" || (ready && !consent))
-      return switchView("switch", "On", enabled, { enabled: !enabled });
+      return switchView("switch", t("On"), enabled, { enabled: !enabled });
     const allowed = enabled && consent;
-    const where = destinations.length ? ` to ${destinations.join(", ")}` : "";
-    const label = `Allow it to send ${SENT[sends]}${where}`;
+    const values = { what: SENT[sends], where: destinations.join(", ") };
+    const label = destinations.length
+      ? t("Allow it to send {what} to {where}", values)
+      : t("Allow it to send {what}", values);
     return [
       switchView("switch", label, allowed, allowed ? { consent: false } : { consent: true, enabled: true }),
-      plugin.local && h("p", "small muted", "That server is on this computer, but it could pass them on."),
+      plugin.local && h("p", "small muted", t("That server is on this computer, but it could pass them on.")),
       allowed && details !== null && switchView("details", DETAILS, details, { picture_details: !details }),
     ];
   }
@@ -97,7 +104,9 @@ function pluginView(plugin, changed) {
   function showState() {
     fill(
       state,
-      markView(plugin.ready ? { ...MARKS.ok, label: "Ready" } : { ...MARKS.skipped, label: "Not in use" }),
+      markView(
+        plugin.ready ? { ...MARKS.ok, label: t("Ready") } : { ...MARKS.skipped, label: t("Not in use") },
+      ),
     );
     // The switch already says why, where it is the cause.
     reason.textContent = ["ready", "off", "needs-consent"].includes(plugin.state) ? "" : plugin.detail;
@@ -121,15 +130,15 @@ function pluginView(plugin, changed) {
       await change(changes);
       showSettings();
     }
-    return "Saved.";
+    return t("Saved.");
   }
 
   async function test() {
     await save();
-    outcome.element.textContent = "Testing…";
+    outcome.element.textContent = t("Testing…");
     const { status, detail, seconds } = await server.testPlugin(plugin.name);
     if (status !== "ok" && status !== "empty") throw new Error(`${MARKS[status].label}. ${detail}`);
-    return `It works: it answered in ${seconds.toFixed(1)} s. ${detail}`;
+    return `${t("It works: it answered in {seconds} s.", { seconds: Math.round(10 * seconds) / 10 })} ${detail}`;
   }
 
   showState();
@@ -137,25 +146,30 @@ function pluginView(plugin, changed) {
   const controls = h(
     "div",
     "row",
-    h("button", "primary", "Save"),
-    button("Test", () => outcome.attempt(test)),
+    h("button", "primary", t("Save")),
+    button(t("Test"), () => outcome.attempt(test)),
   );
   return h(
     "li",
     { class: "plugin", "data-plugin": plugin.name },
     h(
       "div",
-      { class: "stack", role: "group", "aria-label": plugin.name },
-      h("div", "row spread", h("h3", {}, plugin.name), state),
-      plugin.description && h("p", {}, plugin.description),
+      { class: "stack", role: "group", "aria-label": title },
+      h("div", "row spread", h("h3", {}, title), state),
+      plugin.description && h("p", { dir: "auto" }, plugin.description),
       control,
       reason,
       setupView(plugin, save),
       h(
         "details",
         "settings",
-        h("summary", {}, "Settings and test"),
-        form(() => outcome.attempt(save), fields, controls),
+        h("summary", {}, t("Settings and test")),
+        form(
+          () => outcome.attempt(save),
+          h("p", "small muted", tNodes("Its name in commands: {name}", { name: h("code", {}, plugin.name) })),
+          fields,
+          controls,
+        ),
       ),
       outcome.element,
     ),
@@ -165,7 +179,7 @@ function pluginView(plugin, changed) {
 /** Every plugin has this setting, so the server does not list it. @param {Plugin} plugin @returns {Setting} */
 const deadline = ({ timeout }) => ({
   key: "timeout",
-  help: "Seconds before it is given up on.",
+  help: t("Seconds before it is given up on."),
   type: "number",
   value: timeout,
   default: null,
@@ -186,36 +200,39 @@ function settingView(setting, forget) {
         "select",
         {},
         [...new Set([shown, ...options])].map((option) =>
-          h("option", { selected: option === shown }, option),
+          h(
+            "option",
+            { value: option, selected: option === shown },
+            type === "boolean" ? ANSWERS[option] : option,
+          ),
         ),
       )
     : h("input", {
         type: type === "secret" ? "password" : "text",
         inputmode: numeric ? "decimal" : null,
         value: shown,
-        placeholder: type === "secret" && setting.set ? "Saved. Type to replace it." : setting.default,
+        placeholder: type === "secret" && setting.set ? t("Saved. Type to replace it.") : setting.default,
+        dir: "ltr",
         autocomplete: "off",
         spellcheck: "false",
       });
   control.dataset.key = key;
   control.disabled = setting.from_environment;
-  const name = sentenceCase(key.replaceAll("_", " ")).replace(/\b(url|api)\b/gi, (word) =>
-    word.toUpperCase(),
-  );
+  const name = key.replace(/[_-]/g, " ").replace(/\b(url|api)\b|^./gi, (word) => word.toUpperCase());
   const element = h(
     "div",
     "stack tight",
-    field(setting.required ? `${name} (required)` : name, control),
+    field(setting.required ? t("{name} (required)", { name }) : name, control),
     h(
       "p",
       "small muted",
-      setting.help,
-      setting.from_environment && " It is set in the server's environment.",
+      h("bdi", {}, setting.help),
+      setting.from_environment && ` ${t("It is set in the server's environment.")}`,
     ),
     type === "secret" &&
       setting.set &&
       !control.disabled &&
-      h("div", "row", button("Remove this key", forget, "text")),
+      h("div", "row", button(t("Remove this key"), forget, "text")),
   );
   // The server reads each value as typed, so that one place decides what is valid.
   return { element, change: () => (control.value === shown ? {} : { [key]: control.value.trim() || null }) };

@@ -6,7 +6,7 @@ const ATTRIBUTES = ["aria-label", "alt", "placeholder", "title"];
 
 Object.assign(document.documentElement, { lang: language, dir: direction });
 
-for (const element of document.querySelectorAll("title, body *")) {
+for (const element of document.querySelectorAll("title, body :not([translate=no])")) {
   for (const name of ATTRIBUTES) {
     const text = element.getAttribute(name);
     if (text) element.setAttribute(name, lookUp(text));

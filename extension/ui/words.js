@@ -1,6 +1,6 @@
 // What the screens call things.
 
-import { locale } from "../lib/language.js";
+import { locale, t } from "../lib/language.js";
 import { webUrl } from "./dom.js";
 
 /** @import { CheckState, Evidence, Outcome } from "../lib/types.js" */
@@ -9,25 +9,25 @@ import { webUrl } from "./dom.js";
 
 /** @type {Record<string, Mark>} */
 export const MARKS = {
-  supported: { label: "Supported", icon: "supported", tone: "good" },
-  misleading: { label: "Misleading", icon: "misleading", tone: "bad" },
-  unverified: { label: "Unverified", icon: "unverified", tone: "plain" },
-  running: { label: "Checking…", icon: "running", tone: "plain" },
-  cancelled: { label: "Cancelled", icon: "stopped", tone: "plain" },
-  down: { label: "No server", icon: "power", tone: "caution" },
-  unpaired: { label: "Not paired", icon: "lock", tone: "caution" },
-  busy: { label: "Waiting…", icon: "running", tone: "plain" },
-  missing: { label: "No check", icon: "stopped", tone: "plain" },
-  refused: { label: "Not checked", icon: "stopped", tone: "caution" },
-  supports: { label: "Supports", icon: "supported", tone: "good" },
-  contradicts: { label: "Contradicts", icon: "misleading", tone: "bad" },
-  neutral: { label: "Note", icon: "info", tone: "plain" },
-  opinion: { label: "Opinion", icon: "info", tone: "caution" },
-  ok: { label: "Done", icon: "supported", tone: "good" },
-  empty: { label: "Found nothing", icon: "stopped", tone: "plain" },
-  skipped: { label: "Not run", icon: "stopped", tone: "plain" },
-  failed: { label: "Failed", icon: "failed", tone: "caution" },
-  "timed-out": { label: "Timed out", icon: "history", tone: "caution" },
+  supported: { label: t("Supported"), icon: "supported", tone: "good" },
+  misleading: { label: t("Misleading"), icon: "misleading", tone: "bad" },
+  unverified: { label: t("Unverified"), icon: "unverified", tone: "plain" },
+  running: { label: t("Checking…"), icon: "running", tone: "plain" },
+  cancelled: { label: t("Cancelled"), icon: "stopped", tone: "plain" },
+  down: { label: t("No server"), icon: "power", tone: "caution" },
+  unpaired: { label: t("Not paired"), icon: "lock", tone: "caution" },
+  busy: { label: t("Waiting…"), icon: "running", tone: "plain" },
+  missing: { label: t("No check"), icon: "stopped", tone: "plain" },
+  refused: { label: t("Not checked"), icon: "stopped", tone: "caution" },
+  supports: { label: t("Supports"), icon: "supported", tone: "good" },
+  contradicts: { label: t("Contradicts"), icon: "misleading", tone: "bad" },
+  neutral: { label: t("Note"), icon: "info", tone: "plain" },
+  opinion: { label: t("Opinion"), icon: "info", tone: "caution" },
+  ok: { label: t("Done"), icon: "supported", tone: "good" },
+  empty: { label: t("Found nothing"), icon: "stopped", tone: "plain" },
+  skipped: { label: t("Not run"), icon: "stopped", tone: "plain" },
+  failed: { label: t("Failed"), icon: "failed", tone: "caution" },
+  "timed-out": { label: t("Timed out"), icon: "history", tone: "caution" },
 };
 
 /** @param {Outcome} outcome */
@@ -62,33 +62,58 @@ export const CAPTION_SOURCES = {
 
 /** @type {Record<string, string>} */
 export const SOURCES = {
-  archive: "Archive",
-  credentials: "Signed credentials",
-  "fact-check": "Fact check",
-  publisher: "Publisher",
-  unlisted: "Site on no list",
-  social: "Social post, not independent",
-  metadata: "File metadata, editable by anyone",
-  "this-page": "The page being checked",
+  archive: t("Archive"),
+  credentials: t("Signed credentials"),
+  "fact-check": t("Fact check"),
+  publisher: t("Publisher"),
+  unlisted: t("Site on no list"),
+  social: t("Social post, not independent"),
+  metadata: t("File metadata, editable by anyone"),
+  "this-page": t("The page being checked"),
 };
 
 /** What a plugin sends. @type {Record<string, string>} */
 export const SENT = {
-  text: "your captions",
-  address: "your captions and the addresses of the picture and its copies",
-  picture: "the picture itself and its caption",
+  text: t("your captions"),
+  address: t("your captions and the addresses of the picture and its copies"),
+  picture: t("the picture itself and its caption"),
 };
 
+const TITLES = new Map(
+  Object.entries({
+    address: t("Pages that you hand in"),
+    archive: t("Your archive"),
+    ccn: t("Weighing all the evidence"),
+    claims: t("Comparing captions"),
+    clip: t("Comparing the caption with the picture"),
+    commons: "Wikimedia Commons",
+    ddgs: t("Web search"),
+    demo: t("Demo pages"),
+    factchecks: t("The fact-check library"),
+    "google-factcheck": "Google Fact Check Tools",
+    "google-vision": "Google Cloud Vision",
+    lemma: t("Your AI model"),
+    metadata: t("What the file says of itself"),
+    searxng: "SearXNG",
+    serpapi: "SerpApi",
+    tineye: "TinEye",
+    wayback: "Wayback Machine",
+  }),
+);
+
+/** What a reader calls a plugin. One that Cutline does not ship goes by its name. @param {string} name */
+export const titleOf = (name) => TITLES.get(name) ?? name;
+
 const DATES = /** @type {const} */ ([
-  ["taken", "Taken"],
-  ["published", "Published"],
-  ["archived", "First archived"],
+  ["taken", t("Taken")],
+  ["published", t("Published")],
+  ["archived", t("First archived")],
 ]);
 
 /** Each date of an evidence, with what it is the date of. @param {Evidence} evidence */
 export const datesOf = (evidence) =>
   DATES.flatMap(([kind, usual]) => {
-    const label = kind === "archived" && evidence.crawled ? "First seen" : usual;
+    const label = kind === "archived" && evidence.crawled ? t("First seen") : usual;
     return evidence[kind] ? [{ kind, label, date: evidence[kind] }] : [];
   });
 
@@ -103,9 +128,6 @@ export function formatDay(date) {
   });
 }
 
-/** @param {string} text */
-export const sentenceCase = (text) => text.charAt(0).toUpperCase() + text.slice(1).replaceAll("-", " ");
-
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -114,11 +136,11 @@ export const siteOf = (address) => webUrl(address)?.hostname.replace(/^www\./, "
 
 /** @param {Evidence} evidence */
 export const nameOf = ({ title, url, source }) =>
-  title || siteOf(url) || (source === "metadata" ? "The file itself" : SOURCES[source]);
+  title || siteOf(url) || (source === "metadata" ? t("The file itself") : SOURCES[source]);
 
 /** @param {Evidence} evidence */
 export function matchOf({ same_image: same, found_by: by, source }) {
-  if (source === "metadata" || source === "credentials") return "In this file";
-  if (same !== null) return same ? "Same picture" : "Different picture";
-  return by === "image" ? "Match not confirmed" : "Found by the caption";
+  if (source === "metadata" || source === "credentials") return t("In this file");
+  if (same !== null) return same ? t("Same picture") : t("Different picture");
+  return by === "image" ? t("Match not confirmed") : t("Found by the caption");
 }

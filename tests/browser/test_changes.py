@@ -8,7 +8,7 @@ from PIL import Image, ImageChops, ImageOps, ImageStat
 from playwright.sync_api import expect
 
 from benchmarks.doctoring import collage
-from browser.harness import figure, finished, serious_problems
+from browser.harness import figure, finished, serious_problems, unfold
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +58,7 @@ def assert_only_the_cat_differs(before, after):
 
 def test_a_change_is_boxed_and_the_aligned_copy_can_be_uncovered(chromium, server, pictures):
     panel, report = checked(chromium, server, "doctored")
+    panel.get_by_role("button", name="See what differs").click()
     stage = panel.locator(".changes .stage")
 
     expect(stage.locator(".region")).to_have_count(1)
@@ -79,6 +80,7 @@ def test_a_change_is_boxed_and_the_aligned_copy_can_be_uncovered(chromium, serve
 
 def test_a_collage_has_its_parts_numbered(chromium, server, pictures):
     panel, report = checked(chromium, server, "collage")
+    unfold(panel, "collage")
 
     expect(panel.locator(".collage .region")).to_have_text(["1", "2"])
     expect(panel.locator(".collage li")).to_contain_text(["wire.test", "No copy"])
