@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from cutline._version import __version__ as __version__
 from cutline.errors import BadInput, CutlineError, SourceError
 from cutline.home.files import Database, replacing
+from cutline.messages import say
 from cutline.pictures import Picture
 from cutline.pictures.charsets import decode_text
 from cutline.plugins.hooks import (
@@ -128,5 +129,6 @@ __all__ = [
     "read_review",
     "read_rows",
     "replacing",
+    "say",
     "to_json",
 ]

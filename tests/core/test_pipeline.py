@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from cutline import Checker, Evidence, Finding, Sends, Setting, Spent, Step
-from cutline.check import supervise
+from cutline.plugins import calling
 from cutline.testing import drawn_picture
 from parts import plugin, runs, statuses
 from support import wait_for
@@ -149,8 +149,8 @@ async def test_a_source_without_end_is_cut_off(pipeline, claim):
 async def test_a_plugin_that_blocks_the_loop_is_logged_and_costs_others_no_time(
     pipeline, claim, caplog, monkeypatch
 ):
-    monkeypatch.setattr(supervise, "BLOCKING_SECONDS", 0.3)
-    monkeypatch.setattr(supervise, "STUCK_SECONDS", 1.5)
+    monkeypatch.setattr(calling, "BLOCKING_SECONDS", 0.3)
+    monkeypatch.setattr(calling, "WATCHED_SECONDS", 1.5)
 
     async def blocks(query):
         wait_for(lambda: "blocker has blocked the event loop, and still does" in caplog.text)

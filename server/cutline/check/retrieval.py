@@ -14,8 +14,8 @@ from cutline.check.state import CheckState, identity
 from cutline.check.supervise import Failure, supervise
 from cutline.check.worker import Worker
 from cutline.language.searching import Searches
+from cutline.messages import say
 from cutline.pictures import Picture
-from cutline.plugins.discovery import describe
 from cutline.values import Evidence, Part, Query, QueryKind, Sends
 from cutline.web import Http
 
@@ -68,7 +68,7 @@ class Retrieval:
         found: list[str] = []
 
         async def ask(worker: Worker) -> None:
-            if not worker.part.takes(disclosed := worker.disclosure.query(query)):
+            if not await worker.takes(disclosed := worker.disclosure.query(query)):
                 return
             if obstacle := worker.part.obstacle(disclosed):
                 worker.record(status="skipped", detail=obstacle)
@@ -92,7 +92,7 @@ class Retrieval:
             alone = replace(claim, picture=part.picture, caption="", image_url=None, parts=())
             query, retriever = worker.disclosure.query(Query(claim=alone, text="")), worker.part
             by_picture = retriever.sends in (Sends.NOTHING, Sends.PICTURE) or retriever.plugin.picture_details
-            if by_picture and retriever.takes(query) and not retriever.obstacle(query):
+            if by_picture and not retriever.obstacle(query) and await worker.takes(query):
                 await worker.attempt(self._retrieve(worker, query, number, []))
 
         async def in_turn(worker: Worker) -> None:
@@ -172,9 +172,9 @@ class Retrieval:
         try:
             return await self._examine_with(http, item)
         except TimeoutError:
-            worker.failure = Failure("timed-out", "One of its results could not be read in time.")
+            worker.failure = Failure("timed-out", say("One of its results could not be read in time."))
         except Exception as error:
-            detail = plugin.redact(f"One of its results could not be read: {describe(error)}")
+            detail = say("One of its results could not be read: {reason}", reason=plugin.word(error))
             worker.failure = Failure("failed", detail)
         return None
 

@@ -2,18 +2,20 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import ExitStack, asynccontextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from cutline.check.inquiry import CheckInquiry
 from cutline.check.printed import FROM_PICTURE, read_printed_caption
 from cutline.check.results import Results
 from cutline.check.retrieval import Retrieval, Services, earliest_first
 from cutline.check.state import CheckState
 from cutline.check.supervise import Failure, not_started, supervise, vet
 from cutline.check.worker import Worker
+from cutline.messages import say
 from cutline.plugins.disclosure import Disclosure
 from cutline.plugins.discovery import describe
 from cutline.plugins.plugin import Plugin, check_kind
@@ -134,13 +136,16 @@ class Run:
         self._state.state = "running"
         try:
             self._services.examiner.sites.refresh()
-            async with self._tasks:
-                yield
-                self._rescore()
+            with ExitStack() as plugins:
+                for plugin in self._plugins:
+                    plugins.enter_context(plugin.lifetime.in_use())
+                async with self._tasks:
+                    yield
+                    self._rescore()
         except Exception as error:
             cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
             log.error("A check failed.", exc_info=cause)
-            self._state.finish("failed", f"The check failed: {describe(cause)}")
+            self._state.finish("failed", say("The check failed: {reason}", reason=describe(cause)))
         else:
             self._state.finish("done")
 
@@ -155,7 +160,8 @@ class Run:
                 self._state.runs[kind, plugin.name] = not_started(plugin)
             for part in filter(self._workers.__contains__, plugin.parts):
                 worker, obstacle = self._workers[part], part.obstacle()
-                if part.kind != "retriever" or (retrieving and part.takes(worker.disclosure.query(query))):
+                known = retrieving and not part.decides_elsewhere  # If not, it is listed once it is asked.
+                if part.kind != "retriever" or (known and part.takes(worker.disclosure.query(query))):
                     worker.record(status="skipped" if obstacle else "running", detail=obstacle)
 
     def _rescore(self) -> None:
@@ -193,7 +199,7 @@ class Run:
             # The search belongs to the check, and ends in good order even if the reasoner is stopped.
             return await asyncio.shield(self._tasks.create_task(self._search_for(worker, text)))
 
-        inquiry = _Inquiry(state, worker.part.name, search)
+        inquiry = CheckInquiry(state, worker.part.name, search)
         call = partial(worker.part.instance.reason, worker.disclosure.inquiry(inquiry))
         try:
             await worker.attempt(self._collect_findings(worker, call))
@@ -230,25 +236,3 @@ class Run:
         failure = await supervise(part, call, accept)
         state.findings_by_part[worker.key] = [] if failure else findings
         return failure
-
-
-@dataclass(frozen=True)
-class _Inquiry:
-    _state: CheckState
-    _reasoner: str
-    _search: Callable[[str], Awaitable[Sequence[Evidence]]]
-
-    @property
-    def claim(self) -> Claim:
-        return self._state.claim
-
-    @property
-    def evidence(self) -> Sequence[Evidence]:
-        return earliest_first(self._state.evidence)
-
-    @property
-    def findings(self) -> Sequence[Finding]:
-        return [finding for finding in self._state.findings if finding.plugin != self._reasoner]
-
-    async def search(self, text: str) -> Sequence[Evidence]:
-        return await self._search(text)

@@ -8,9 +8,11 @@ from typing import Any
 
 from cutline.check.state import CheckState
 from cutline.check.supervise import Failure
+from cutline.errors import CutlineError
+from cutline.plugins.calling import call
 from cutline.plugins.disclosure import Disclosure
 from cutline.plugins.plugin import PluginPart
-from cutline.values import Kind, PluginRun
+from cutline.values import Kind, PluginRun, Query
 
 log = logging.getLogger("cutline")
 
@@ -47,6 +49,22 @@ class Worker:
             self.yielded = run.status == "ok"
             if run.status == "failed" or run.status == "timed-out":
                 self.failure = Failure(run.status, run.detail)
+
+    async def takes(self, query: Query) -> bool:
+        """Whether this retriever wants the query. One that does not say in time has timed out."""
+        part = self.part
+        if not (part.decides_elsewhere and part.may_take(query)):
+            return part.takes(query)
+
+        async def decide() -> bool:
+            return part.takes(query)
+
+        try:
+            return await call(part, decide, opened=False)
+        except CutlineError as error:
+            self.failure = Failure.of(error)
+            self.record(status=self.failure.status, detail=self.failure.detail)
+            return False
 
     async def attempt(self, work: Coroutine[Any, Any, Failure | None]) -> None:
         """Do one piece of work, and record the outcome once no other piece is under way."""

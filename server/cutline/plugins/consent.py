@@ -38,11 +38,12 @@ class Consent:
 
     @property
     def destinations(self) -> list[str]:
-        """The hosts and other recipients to show to the user. Secret settings are left out."""
+        """The hosts and other recipients to show to the user. Of a secret, only a declared address's host."""
         names = [
             re.sub(r"\w+://([^/?#]*).*", r"\1", name).strip()
             for key, value in self._destination.items()
-            if key in self._declared and self._declared[key].type != "secret"
+            if (setting := self._declared.get(key))
+            and (setting.type != "secret" or (setting.destination and "://" in value))
             for name in ([value] if "://" in value else value.split(","))
         ]
         return list(dict.fromkeys(filter(None, names)))

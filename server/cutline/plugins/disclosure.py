@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from cutline.plugins.hooks import Inquiry
 from cutline.plugins.plugin import PluginPart
-from cutline.values import Claim, Evidence, Finding, Query, Sends
+from cutline.values import Claim, Evidence, Finding, Query, Report, Sends
+from cutline.verdict import merge
 from cutline.web.sharing import site_only, without_credentials
 
 _WORD = re.compile(r"\w+")
@@ -63,6 +64,36 @@ class Disclosure:
             if self._details or item.source not in ("metadata", "credentials")
         )
 
+    def findings(self, findings: Sequence[Finding], disclosed: Sequence[Evidence]) -> list[Finding]:
+        if not self._details:
+            # Any other finding may repeat what was read from the picture.
+            shown = {item.id for item in disclosed} if self.given_caption else set()
+            findings = [f for f in findings if f.evidence and shown.issuperset(f.evidence) and not f.regions]
+        clean = without_credentials
+        return [replace(f, text=clean(f.text), quote=clean(f.quote), found=clean(f.found)) for f in findings]
+
+    def report(self, report: Report) -> Report:
+        """Return the report without the user's note, and with a summary of only what it may see.
+
+        The summary is empty if the verdict rests on anything else.
+        """
+        if self.part.sends is Sends.NOTHING:
+            return report
+        claim, evidence = self.claim(report.claim), self.evidence(report.evidence)
+        findings = tuple(self.findings(report.findings, evidence))
+        seen = merge(claim, evidence, findings, report.plugins)
+        kept = ("id", "state", "verdict", "category", "score", "revision", "created", "finished", "rated")
+        return Report(
+            claim=claim,
+            evidence=evidence,
+            findings=findings,
+            summary=without_credentials(seen.summary) if seen.verdict == report.verdict else "",
+            rating=without_credentials(report.rating),
+            steps=(),
+            plugins=tuple(replace(run, detail="", questions=()) for run in report.plugins),
+            **{name: getattr(report, name) for name in kept},
+        )
+
     def inquiry(self, inquiry: Inquiry) -> Inquiry:
         return inquiry if self.part.sends is Sends.NOTHING else _DisclosedInquiry(self, inquiry)
 
@@ -104,13 +135,7 @@ class _DisclosedInquiry:
 
     @property
     def findings(self) -> Sequence[Finding]:
-        findings = self._inquiry.findings
-        if not self._disclosure.part.plugin.picture_details:
-            # Any other finding may repeat what was read from the picture.
-            shown = {item.id for item in self.evidence} if self._disclosure.given_caption else set()
-            findings = [f for f in findings if f.evidence and shown.issuperset(f.evidence) and not f.regions]
-        clean = without_credentials
-        return [replace(f, text=clean(f.text), quote=clean(f.quote), found=clean(f.found)) for f in findings]
+        return self._disclosure.findings(self._inquiry.findings, self.evidence)
 
     async def search(self, text: str) -> Sequence[Evidence]:
         return self._disclosure.evidence(await self._inquiry.search(text))

@@ -6,9 +6,10 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
-from functools import partial
-from importlib.metadata import entry_points
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cache, partial
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,10 +18,14 @@ import pluggy
 from cutline.errors import CutlineError
 from cutline.plugins import hooks
 from cutline.plugins.hooks import API_VERSION
+from cutline.plugins.loops import PluginLoop
 from cutline.values.setting import Setting
 
 T = TypeVar("T")
 LOAD_SECONDS = 20.0
+_HOOKS = [name for name in vars(hooks) if name.startswith("cutline_")]
+# An installed module is imported once, and what it keeps may be bound to its loop. So that loop lasts too.
+_lasting_loop = cache(PluginLoop)
 
 
 @dataclass(frozen=True)
@@ -32,13 +37,18 @@ class DiscoveredPlugin:
     settings: tuple[Setting, ...] = ()
     description: str = ""
     error: str = ""
+    loop: PluginLoop | None = None
+    """None for Cutline's own plugins and the program's own objects, which run on their caller's loop."""
 
 
 def discover(home: Path, only: Iterable[str] | None, modules: Mapping[str, object]) -> list[DiscoveredPlugin]:
     """Load plugins from entry points, then the home's plugins folder, then `modules`. The last name wins."""
-    loaders: dict[str, Callable[[], object]] = {p.name: p.load for p in entry_points(group="cutline")}
+    points = entry_points(group="cutline")
+    loaders: dict[str, Callable[[], object]] = {p.name: p.load for p in points}
+    loops = {p.name: None if is_built_in(p) else _lasting_loop(p.module) for p in points}
     for path in sorted((home / "plugins").glob("[!_.]*.py")):
-        loaders[path.stem.replace("_", "-")] = partial(import_file, path)
+        name = path.stem.replace("_", "-")
+        loaders[name], loops[name] = partial(import_file, path), PluginLoop(name)
     if only is None:
         only = os.environ.get("CUTLINE_PLUGINS", "").replace(",", " ").split() or None
     if only is not None:
@@ -47,10 +57,15 @@ def discover(home: Path, only: Iterable[str] | None, modules: Mapping[str, objec
     found = []
     for name, loader in loaders.items():
         try:
-            found.append(run_isolated(partial(_load, name, loader)))
+            loaded = run_isolated(partial(_load, name, loader))
+            found.append(loaded if name in modules else replace(loaded, loop=loops[name]))
         except CutlineError as error:
             found.append(DiscoveredPlugin(name, error=str(error)))
     return found
+
+
+def is_built_in(point: EntryPoint) -> bool:
+    return point.module.startswith("cutline_plugins.")
 
 
 def run_isolated(work: Callable[[], T]) -> T:
@@ -91,9 +106,15 @@ def _load(name: str, loader: Callable[[], object]) -> DiscoveredPlugin:
     manager = pluggy.PluginManager("cutline")
     manager.add_hookspecs(hooks)
     manager.register(module, name)
-    manager.check_pending()
-    if not manager.get_hookcallers(module):
-        raise CutlineError("It implements no hook. Mark each with @hookimpl.")
+    callers = manager.get_hookcallers(module) or []
+    for caller in callers:
+        if not caller.has_spec() and not all(hook.optionalhook for hook in caller.get_hookimpls()):
+            meant = "".join(
+                f" Did you mean {hook}?" for hook in get_close_matches(caller.name, _HOOKS, 1, 0.8)
+            )
+            raise CutlineError(f"{caller.name} is not a hook.{meant} The hooks are: {', '.join(_HOOKS)}.")
+    if not callers:
+        raise CutlineError(f"It implements no hook. Mark with @hookimpl any of: {', '.join(_HOOKS)}.")
     settings = tuple(setting for result in manager.hook.cutline_settings() for setting in result)
     if not all(isinstance(setting, Setting) for setting in settings):
         raise CutlineError("Its cutline_settings returned something that is not a Setting.")

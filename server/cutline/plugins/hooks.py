@@ -25,6 +25,9 @@ hookimpl = pluggy.HookimplMarker("cutline")
 class Part(Protocol):
     """What all that a hook returns have in common.
 
+    One that is an async context manager is entered before its first call, and left when its plugin's settings
+    change or the checker closes.
+
     Optional: `timeout` sets the default deadline, a blocking `warm_up()` is run once on a thread, and
     `async probe()` tests the connection for `cutline doctor` by raising if it is bad. `local = True` says
     that what is sent goes to a server on this machine and stays there: it needs consent, and runs offline.
@@ -118,6 +121,9 @@ class ArchiveSource(Protocol):
         Raises `BadInput` for a file outside an upload.
         """
 
+    def allows(self, path: Path) -> bool:
+        """Whether `use` would take the path. It marks nothing, so ask before looking for a file."""
+
     def holds(self, stamp: str) -> bool:
         """Whether the entry with this stamp is stored already, and so need not be loaded or yielded."""
 
@@ -143,10 +149,10 @@ class ArchiveReader(Part, Protocol):
 
 
 class Notifier(Part, Protocol):
-    """Tells someone of a check in the user's history."""
+    """Tells someone of the user's checks. What it raises is logged."""
 
     async def notify(self, event: Event, report: Report) -> None:
-        """Called when a check is done, also after a revision, and when it is rated. Raise if that failed."""
+        """Called when a check is done, when a revision changes its verdict, and when it is rated."""
 
 
 class Library(Protocol):

@@ -1,8 +1,9 @@
 """A plugin started with its settings: its parts, and whether each may run."""
 
+import inspect
 import re
 import threading
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -12,17 +13,24 @@ from typing import Any, Literal, NamedTuple, cast, get_args
 
 from cutline.errors import BadInput, CutlineError
 from cutline.home import settings
+from cutline.messages import Message, say, sentences
 from cutline.plugins.consent import CONSENT, PICTURE_DETAILS, Consent
-from cutline.plugins.discovery import DiscoveredPlugin, run_isolated
+from cutline.plugins.discovery import DiscoveredPlugin, describe, run_isolated
 from cutline.plugins.hooks import PartKind
 from cutline.plugins.host import Host
+from cutline.plugins.lifetime import Lifetime
 from cutline.values import Kind, Query, QueryKind, Sends
+from cutline.values.encoding import clean_text
 from cutline.values.setting import Setting
 from cutline.web import guard, sharing
 
 PluginState = Literal["ready", "off", "broken", "needs-setting", "needs-consent", "offline"]
 COMMON_SETTINGS = (settings.ENABLED, settings.TIMEOUT, CONSENT, PICTURE_DETAILS)
-_SENT = {Sends.TEXT: "text", Sends.ADDRESS: "the picture's address", Sends.PICTURE: "the picture"}
+_SENT = {
+    Sends.TEXT: say("text"),
+    Sends.ADDRESS: say("the picture's address"),
+    Sends.PICTURE: say("the picture"),
+}
 
 
 class _Spec(NamedTuple):
@@ -97,29 +105,44 @@ class PluginPart:
             return "offline"
         return "ready" if self.only_fetches or self.plugin.consent.covers(self.sends) else "needs-consent"
 
+    @property
+    def decides_elsewhere(self) -> bool:
+        """Whether `takes` runs the plugin's code, and has to be called on the plugin's own loop."""
+        return self.plugin.found.loop is not None and hasattr(self.instance, "applies")
+
+    def may_take(self, query: Query) -> bool:
+        """Whether the query is of a kind that this retriever answers, and holds something to send."""
+        empty = query.kind != "claim" and not query.text and self.sends is not Sends.NOTHING
+        return query.kind in self.answers and not empty
+
     def takes(self, query: Query) -> bool:
         """Whether this retriever wants the query. One whose `applies` raises is asked all the same."""
-        if query.kind != "claim" and not query.text and self.sends is not Sends.NOTHING:
-            return False
         try:
-            return query.kind in self.answers and bool(getattr(self.instance, "applies", bool)(query))
+            return self.may_take(query) and bool(getattr(self.instance, "applies", bool)(query))
         except Exception:
             return True
 
     def obstacle(self, query: Query | None = None) -> str:
         """Say why it may not run, or not for this query. Empty if it may."""
         plugin = self.plugin
-        agree = f"To agree, run: cutline plugins allow {plugin.name}"
+        command = f"cutline plugins allow {plugin.name}"
         if self.state == "offline":
-            return "Cutline is offline."
+            return say("Cutline is offline.")
         if self.state == "needs-consent":
-            names = ", ".join(plugin.consent.destinations)
-            where = f"to {names}" if names else "off this machine"
-            return f"It sends {_SENT[self.sends]} {where}{', which could pass it on' * self.local}. {agree}"
+            return sentences([self._what_it_sends(), say("To agree, run: {command}", command=command)])
         wordless = query and not (query.text or query.claim.image_url or plugin.picture_details)
         if wordless and self.state == "ready" and self.sends is not Sends.NOTHING:
-            return f"With no caption of yours, it needs words from the picture. {agree} --picture-details"
+            agree = say("To agree, run: {command}", command=f"{command} --picture-details")
+            return sentences([say("With no caption of yours, it needs words from the picture."), agree])
         return plugin.obstacle
+
+    def _what_it_sends(self) -> str:
+        what, names = _SENT[self.sends], ", ".join(self.plugin.consent.destinations)
+        if not names:
+            return say("It sends {what} off this machine.", what=what)
+        if self.local:
+            return say("It sends {what} to {names}, which could pass it on.", what=what, names=names)
+        return say("It sends {what} to {names}.", what=what, names=names)
 
 
 class Plugin:
@@ -144,6 +167,7 @@ class Plugin:
         self.parts: tuple[PluginPart, ...] = ()
         self.pages: Path | None = None
         self.error = found.error
+        self.lifetime = Lifetime(self.name, self.word)
         self._warmed = False
         try:
             self._start(make_host, taken)
@@ -182,9 +206,12 @@ class Plugin:
 
     @property
     def obstacle(self) -> str:
-        needs = f"It needs the setting {' and '.join(self.unset)}."
-        reasons = {"off": "It is switched off.", "broken": self.error, "needs-setting": needs}
-        return reasons.get(self.state, "")
+        match self.state:
+            case "off":
+                return say("It is switched off.")
+            case "needs-setting":
+                return say("It needs the setting {name}.", name=" and ".join(self.unset))
+        return self.error
 
     @property
     def secrets(self) -> list[str]:
@@ -220,6 +247,11 @@ class Plugin:
 
     def redact(self, text: str) -> str:
         return sharing.redact(text, self.secrets)
+
+    def word(self, error: BaseException) -> str:
+        """Word one of its errors on a short line that holds no secret."""
+        text = clean_text(self.redact(describe(error))[:500])
+        return next((said for said in error.args if isinstance(said, Message) and said == text), text)
 
     def parse(self, key: str, value: object) -> Any:
         """Check a new value, and return what to store. None stands for the default."""
@@ -296,7 +328,7 @@ class Plugin:
             self._part(kind, instance)
             for kind, spec in _SPECS.items()
             for instances in getattr(hook, spec.hook)(host=self.host)
-            for instance in instances
+            for instance in _listed(spec.hook, instances)
         )
         return parts, next(map(Path, hook.cutline_pages()), None)
 
@@ -323,3 +355,14 @@ class Plugin:
         if kind == "exporter" and sends != Sends.NOTHING:
             sends = Sends.PICTURE  # A case holds the pictures.
         return PluginPart(self, kind, instance, name, Sends(str(sends)), timeout, answers, local)
+
+
+def _listed(hook: str, returned: object) -> Iterable[Any]:
+    if isinstance(returned, Iterable):
+        return returned
+    if inspect.iscoroutine(returned):
+        returned.close()
+    raise CutlineError(
+        f"Its {hook} must be a plain function that returns a list. To open and close something, make the"
+        " object in that list an async context manager."
+    )

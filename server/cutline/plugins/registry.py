@@ -1,5 +1,7 @@
 """Starts the installed plugins, and changes their settings."""
 
+import asyncio
+import logging
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -13,6 +15,9 @@ from cutline.plugins.hooks import ArchiveReader, Exporter, PartKind
 from cutline.plugins.host import Host
 from cutline.plugins.plugin import COMMON_SETTINGS, Plugin, PluginPart
 from cutline.plugins.supervised import SupervisedExporter, SupervisedReader
+
+log = logging.getLogger("cutline")
+CLOSING_SECONDS = 5.0
 
 
 class Registry:
@@ -28,6 +33,7 @@ class Registry:
     ) -> None:
         self._found, self._settings, self._offline, self._make_host = found, stored, offline, make_host
         self._plugins: dict[str, Plugin] = {}
+        self._retired: list[Plugin] = []
         self._lock = threading.RLock()
         self.current()
 
@@ -37,9 +43,30 @@ class Registry:
             self._settings.refresh()
             for found in self._found:
                 layers = self._settings.layers(found.name)
-                if found.name not in self._plugins or self._plugins[found.name].layers != layers:
-                    self._plugins[found.name] = self._start(found, layers)
+                old = self._plugins.get(found.name)
+                if old and old.layers == layers:
+                    continue
+                self._plugins[found.name] = self._start(found, layers)
+                if old:
+                    old.lifetime.retire()
+                    self._retired = [plugin for plugin in (*self._retired, old) if plugin.lifetime.is_open]
             return list(self._plugins.values())
+
+    async def close(self) -> None:
+        """Close the parts that were opened, and wait a few seconds for that."""
+        closing = {
+            asyncio.wrap_future(closed): plugin.name
+            for plugin in (*self._retired, *self._plugins.values())
+            for closed in plugin.lifetime.close()
+            if not (plugin.found.loop and plugin.found.loop.stuck)
+        }
+        if closing:
+            _, pending = await asyncio.wait(closing, timeout=CLOSING_SECONDS)
+            for future in pending:
+                future.cancel()
+                log.warning(
+                    "The plugin %s did not close within %g seconds.", closing[future], CLOSING_SECONDS
+                )
 
     def get(self, name: str) -> Plugin:
         for plugin in self.current():

@@ -1,10 +1,9 @@
 """Settings that a plugin finds for the user, when the user asks it to look."""
 
-import asyncio
 from dataclasses import dataclass
 
-from cutline.errors import BadInput
-from cutline.plugins.discovery import describe
+from cutline.errors import BadInput, CutlineError
+from cutline.plugins.calling import Deadline, call
 from cutline.plugins.plugin import Plugin
 from cutline.values.validation import build
 
@@ -30,12 +29,13 @@ async def suggest(plugin: Plugin) -> Suggestions:
     part = next((part for part in plugin.parts if part.setup), None)
     if part is None:
         raise BadInput(f"{plugin.name} has no set-up. {plugin.error}".strip())
+
+    async def look() -> tuple[Suggestion, ...]:
+        found = await part.instance.suggest()
+        return tuple(build(Suggestion, {"label": label, "settings": found[label]}) for label in found)
+
     try:
-        async with asyncio.timeout(_SECONDS):
-            found = await part.instance.suggest()
-        choices = tuple(build(Suggestion, {"label": label, "settings": found[label]}) for label in found)
-    except TimeoutError:
-        return Suggestions(detail=f"It did not finish within {_SECONDS} seconds.")
-    except Exception as error:
-        return Suggestions(detail=plugin.redact(describe(error)))
+        choices = await call(part, look, deadline=Deadline(_SECONDS), opened=False)
+    except CutlineError as error:
+        return Suggestions(detail=str(error))
     return Suggestions(choices, "" if choices else "Nothing was found.")

@@ -4,32 +4,19 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from cutline.errors import BadInput, CutlineError
-from cutline.plugins.discovery import describe
+from cutline.messages import say
+from cutline.plugins.calling import Deadline, ask, call, each
 from cutline.plugins.hooks import ArchiveSource
+from cutline.plugins.loops import run_on
 from cutline.plugins.plugin import PluginPart
 from cutline.values.archive import ArchiveEntry
 from cutline.values.case import Case
 from cutline.values.validation import build
 
 T = TypeVar("T")
-
-
-async def call(part: PluginPart, work: Callable[[], Awaitable[T]]) -> T:
-    """Run a part's code if it may run, within its deadline. Whatever goes wrong is a `CutlineError`."""
-    if obstacle := part.obstacle():
-        raise BadInput(f"{part.name} cannot run. {obstacle}")
-    try:
-        async with asyncio.timeout(part.timeout):
-            return await work()
-    except TimeoutError:
-        raise CutlineError(f"{part.name} did not finish within {part.timeout:g} seconds.") from None
-    except BadInput as error:
-        raise BadInput(part.plugin.redact(describe(error))) from None
-    except Exception as error:
-        raise CutlineError(f"{part.name} failed: {part.plugin.redact(describe(error))}") from None
 
 
 class SupervisedExporter:
@@ -39,7 +26,7 @@ class SupervisedExporter:
         self.label, self.media_type, self.suffix = own.label, own.media_type, own.suffix
 
     async def export(self, case: Case) -> str | bytes:
-        written = await call(self._part, partial(self._part.instance.export, case))
+        written = await _call(self._part, partial(self._part.instance.export, case))
         if not isinstance(written, str | bytes):
             raise CutlineError(f"{self.name} returned {type(written).__name__} in place of text or bytes.")
         return written
@@ -51,26 +38,60 @@ class SupervisedReader:
         self.named_only = bool(getattr(part.instance, "named_only", False))
 
     def accepts(self, source: Path | str) -> bool:
-        """A reader that raises here declines, so that it keeps no file from the others."""
-        try:
-            return bool(self._part.instance.accepts(source))
-        except Exception:
-            return False
+        """A reader that fails here declines, so that it keeps no file from the others."""
+        return ask(self._part, lambda: bool(self._part.instance.accepts(source)), False)
 
     def stamp(self, path: Path) -> str:
         """Empty if the reader gives none."""
-        try:
-            return str(self._part.instance.stamp(path) or "")
-        except Exception:
-            return ""
+        stamp = getattr(self._part.instance, "stamp", None)
+        return ask(self._part, lambda: str(stamp(path) or ""), "") if stamp else ""
 
     async def read(self, source: ArchiveSource) -> AsyncIterator[ArchiveEntry]:
-        async def entries() -> AsyncIterator[ArchiveEntry]:
-            async for item in self._part.instance.read(source):
-                if not isinstance(item, ArchiveEntry):
-                    raise CutlineError(f"It yielded {type(item).__name__} in place of ArchiveEntry.")
-                yield build(ArchiveEntry, item)
+        """The reader runs in one task, and waits after each entry until the next is wanted."""
+        loop, deadline = asyncio.get_running_loop(), Deadline(self._part.timeout)
+        entries: asyncio.Queue[ArchiveEntry | None] = asyncio.Queue()
 
-        results = entries()
-        while entry := await call(self._part, lambda: anext(results, None)):
-            yield entry
+        async def hand_over(entry: ArchiveEntry) -> None:
+            entries.put_nowait(entry)
+            await entries.join()
+
+        async def accept(item: object) -> None:
+            if not isinstance(item, ArchiveEntry):
+                raise CutlineError(f"It yielded {type(item).__name__} in place of ArchiveEntry.")
+            with deadline.paused():
+                await run_on(loop, partial(hand_over, build(ArchiveEntry, item)))
+
+        async def work() -> None:
+            await each(self._part.instance.read(_WatchedSource(source, deadline)), accept)
+
+        reading = asyncio.create_task(_call(self._part, work, deadline))
+        reading.add_done_callback(lambda _: entries.put_nowait(None))
+        try:
+            while entry := await entries.get():
+                yield entry
+                entries.task_done()
+            await reading
+        finally:
+            reading.cancel()
+
+
+class _WatchedSource:
+    """Takes each use of the source as a sign of life: a reader may pass over stored entries for hours."""
+
+    def __init__(self, source: ArchiveSource, deadline: Deadline) -> None:
+        self._source, self._deadline = source, deadline
+
+    def __getattr__(self, name: str) -> Any:
+        self._deadline.renew()
+        return getattr(self._source, name)
+
+
+async def _call(part: PluginPart, work: Callable[[], Awaitable[T]], deadline: Deadline | None = None) -> T:
+    if obstacle := part.obstacle():
+        raise BadInput(say("{name} cannot run. {reason}", name=part.name, reason=obstacle))
+    try:
+        return await call(part, work, deadline=deadline)
+    except BadInput:
+        raise
+    except CutlineError as error:
+        raise CutlineError(say("{name} failed. {reason}", name=part.name, reason=str(error))) from None

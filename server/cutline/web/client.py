@@ -7,7 +7,7 @@ import math
 import os
 import random
 import tempfile
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +19,7 @@ from yarl import URL
 
 from cutline._version import __version__
 from cutline.errors import SourceError
+from cutline.messages import say
 from cutline.values.encoding import clean_text
 from cutline.web import guard, sharing
 from cutline.web.cache import DAY, Cache, cache_scope
@@ -63,6 +64,7 @@ class Http:
     """Fetches public addresses, and the `trusted` origins that the user configured.
 
     Every failure is a `SourceError` that names the host and holds no secret. Failures are never cached.
+    It serves any event loop. All share the rate limits, and none waits for a lock that another holds.
     """
 
     def __init__(self, cache: Cache, *, offline: bool = False, trusted: Iterable[str] = ()) -> None:
@@ -73,7 +75,7 @@ class Http:
         self._secrets: tuple[str, ...] = ()
         self._transport = Transport()
         self._rate_limiter = RateLimiter()
-        self._locks: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+        self._locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
 
     def for_plugin(self, *, trusted: Iterable[str] = (), secrets: Iterable[str] = ()) -> Self:
         """A client with more trusted origins and secrets, and the same connections and rate limits."""
@@ -126,6 +128,11 @@ class Http:
         )
         return await self._cached(request, lambda reply: _interpret(reply, read, None))
 
+    async def post(self, url: str, json: Any, **options: Unpack[Options]) -> Reply:
+        """Send JSON to a service whose reply may be anything, or nothing. Never cached."""
+        request = _request(url, "*/*", method="POST", json=json, **{**options, "expire": 0})
+        return await self._cached(request, lambda reply: (reply, False))
+
     async def pace(self, name: str, per_minute: float) -> None:
         """Wait for a turn under a rate limit. For libraries that open their own connections."""
         await self._rate_limiter.wait(name, per_minute)
@@ -170,7 +177,9 @@ class Http:
             headers = {name: value for name, value in request.headers.items() if name != "Accept"}
             key = repr([request.method, str(request.url), headers, request.json, request.form])
             # Two sources often find one page at once: the second waits, and reads it from the cache.
-            async with self._locks.setdefault((cache_scope.get(), key), asyncio.Lock()):
+            async with self._locks.setdefault(
+                (asyncio.get_running_loop(), cache_scope.get(), key), asyncio.Lock()
+            ):
                 if (stored := await self._cache.get(key)) is not None:
                     return use(_restore(stored))[0]
                 reply = await self._fetch(request)
@@ -179,7 +188,8 @@ class Http:
                     await self._cache.set(key, _flatten(reply), request.expire)
                 return value
         except SourceError as error:
-            error.args = (self.redact(" ".join(str(error).split()))[:300],)
+            if (clean := self.redact(" ".join(str(error).split()))[:300]) != str(error):
+                error.args = (clean,)
             raise
 
     def _admit(self, url: URL) -> bool:
@@ -207,7 +217,8 @@ class Http:
                 async with asyncio.timeout(request.timeout):
                     reply, headers = await self._follow(request)
         except TimeoutError:
-            message = f"{request.url.host} did not answer within {request.timeout:g} seconds."
+            host, seconds = request.url.host or "", request.timeout
+            message = say("{host} did not answer within {seconds} seconds.", host=host, seconds=seconds)
             raise SourceError(message) from None
         reply = self._scrub(reply)
         if 200 <= reply.status < 300:
@@ -309,14 +320,28 @@ def _interpret(
 
 
 def _failure(reply: Reply) -> str:
-    what = {401: "refused the request", 403: "refused the request", 404: "has no such page"}
-    what |= {407: "is behind a proxy that wants a valid password", 429: "is limiting requests"}
-    cause = what.get(reply.status, "is not working" if reply.status >= 500 else "rejected the request")
     try:
         body = jsonlib.loads(reply.body)
         said = body.get("error") or " ".join(body["messages"])
         said = said if isinstance(said, str) else said.get("message") or said["info"]
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError):
         said = ""
-    ending = f": {said}" if said else "."
-    return f"{URL(reply.url).host} {cause} (HTTP {reply.status}){ending}"
+    cause, status = _cause(URL(reply.url).host or "", reply.status), reply.status
+    if said:
+        return say("{cause} (HTTP {status}): {said}", cause=cause, status=status, said=str(said))
+    return say("{cause} (HTTP {status}).", cause=cause, status=status)
+
+
+def _cause(host: str, status: int) -> str:
+    match status:
+        case 401 | 403:
+            return say("{host} refused the request", host=host)
+        case 404:
+            return say("{host} has no such page", host=host)
+        case 407:
+            return say("{host} is behind a proxy that wants a valid password", host=host)
+        case 429:
+            return say("{host} is limiting requests", host=host)
+        case _ if status >= 500:
+            return say("{host} is not working", host=host)
+    return say("{host} rejected the request", host=host)

@@ -16,6 +16,7 @@ from yarl import URL
 
 from cutline import limits
 from cutline.errors import SourceError
+from cutline.messages import say
 from cutline.web import guard
 from cutline.web.proxies import proxy_for
 
@@ -23,6 +24,8 @@ NATIVE_CERTIFICATES = sys.platform in ("darwin", "win32")
 """Elsewhere OpenSSL's store is the system's, and truststore would read it anew for every connection."""
 
 STALLED_SECONDS = 60
+CLOSING_SECONDS = 2
+"""How long to wait for a connection whose loop a plugin may be blocking."""
 
 
 @dataclass(frozen=True)
@@ -117,9 +120,13 @@ class Transport:
 
     async def close(self) -> None:
         sessions, self._sessions = self._sessions, {}
-        for (loop, _), session in sessions.items():
-            if loop is asyncio.get_running_loop():
-                await session.close()
+        closing = [
+            asyncio.wrap_future(asyncio.run_coroutine_threadsafe(session.close(), loop))
+            for (loop, _), session in list(sessions.items())
+            if loop.is_running()
+        ]
+        if closing:
+            await asyncio.wait(closing, timeout=CLOSING_SECONDS)
 
     def _session(self, pool: str) -> aiohttp.ClientSession:
         key = (asyncio.get_running_loop(), pool)
@@ -137,12 +144,12 @@ class Transport:
 
 def _not_connected(failure: aiohttp.ClientConnectorError, url: URL, proxy: URL | None) -> str:
     at_proxy = proxy is not None and (failure.host, failure.port) == (proxy.raw_host, proxy.port)
-    peer = f"the proxy {failure.host}" if at_proxy else url.host
+    peer = f"the proxy {failure.host}" if at_proxy else url.host or ""
     if isinstance(failure, aiohttp.ClientSSLError):
         return f"No secure connection to {peer}: it has no valid certificate, or does not speak HTTPS."
     if isinstance(failure, aiohttp.ClientConnectorDNSError):
-        return f"Could not look up {peer}: is this machine online?"
-    return f"Could not connect to {peer}."
+        return say("Could not look up {host}: is this machine online?", host=peer)
+    return say("Could not connect to {host}.", host=peer)
 
 
 @cache
