@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from cutline.check.queue import INTERRUPTED, Job
 from cutline.check.results import Results, carry_results
 from cutline.check.state import CheckState
 from cutline.errors import BadInput, CutlineError, NotFound
+from cutline.home.files import StorageError
 from cutline.home.history import History
 from cutline.inputs.claims import read_address, stays_cut, validate
 from cutline.inputs.notes import edited_note, read_rating
@@ -44,7 +46,13 @@ class Check:
         """The report as the HTTP API gives it, with rejected evidence and without the pictures."""
         state = await self._job.settled()
         report = state.stored().report if state else await self._job.stored_report()
-        return dict(to_json(report), shareable_image_url=shareable(report.claim.image_url or ""))
+        report = replace(report, shareable_image_url=shareable(report.claim.image_url or ""))
+        if self._job.keep:
+            with suppress(StorageError):  # A check that is served from memory needs no history.
+                report = replace(
+                    report, checked_before=await self._queue.storage(History.checked_before, self.id)
+                )
+        return dict(to_json(report))
 
     async def wait(self) -> Report:
         """Wait until the check is finished, and return its report."""

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from pathlib import Path, PureWindowsPath
 from typing import Any, Self
 
@@ -17,9 +18,11 @@ from cutline.check.state import CheckState
 from cutline.check.trial import try_plugin
 from cutline.errors import BadInput, CutlineError, NotFound
 from cutline.home.history import History
+from cutline.home.listing import Filter
 from cutline.home.paths import home_folder
 from cutline.home.settings import Settings
 from cutline.inputs.claims import read_address, validate
+from cutline.inputs.notes import read_organisation
 from cutline.language import Language
 from cutline.language.searching import Searches
 from cutline.matching import Matcher
@@ -30,7 +33,7 @@ from cutline.plugins.host import Host
 from cutline.plugins.plugin import Plugin
 from cutline.plugins.registry import Registry
 from cutline.trust.sites import SiteList
-from cutline.values import Claim, Evidence, PluginRun, Report
+from cutline.values import Claim, Evidence, PluginRun, Report, Verdict
 from cutline.values.encoding import clean_text
 from cutline.values.stored import HistoryPage
 from cutline.values.validation import build
@@ -70,7 +73,7 @@ class Checker:
         stored, found = Settings(self.home, settings or {}), discover(self.home, plugins, modules or {})
         self.registry = Registry(found, stored, offline=offline, make_host=self._make_host)
         """The started plugins, whose parts the conformance kit calls one by one."""
-        self._queue = CheckQueue(History(self.home), self._cache, self._new_run)
+        self._queue = CheckQueue(History(self.home), self._cache, self._new_run, self._matcher, self.models)
 
     async def __aenter__(self) -> Self:
         return self
@@ -121,12 +124,38 @@ class Checker:
         """Get a running or past check by its id."""
         return Check(await self._queue.open(check_id))
 
-    async def history(self, words: str = "", *, limit: int = 50, offset: int = 0) -> HistoryPage:
-        """List the kept checks whose caption, page, summary, verdict or note hold all the `words`."""
+    async def history(
+        self,
+        words: str = "",
+        *,
+        verdict: Verdict | None = None,
+        rating: str = "",
+        rated: bool | None = None,
+        since: date | None = None,
+        until: date | None = None,
+        limit: int = 50,
+        offset: int = 0,
+    ) -> HistoryPage:
+        """List the kept checks that pass every filter, newest first.
+
+        The `words` must all be in the caption, summary, verdict, rating, note, file name or addresses.
+        """
+        wanted = Filter(words, verdict, rating, rated, since, until)
         for check_id in await self._queue.storage(History.running):
             with suppress(NotFound):
                 await self.open(check_id)  # One whose process was killed is then no longer listed as running.
-        return await self._queue.storage(History.search, words, limit, offset)
+        return await self._queue.storage(History.search, wanted, limit, offset)
+
+    async def ratings(self) -> list[str]:
+        """The ratings that the user has given, the most used first."""
+        return await self._queue.storage(History.ratings)
+
+    async def organisation(self) -> str:
+        """The name that signs the user's ratings in exports, or else empty."""
+        return await self._queue.storage(History.organisation)
+
+    async def set_organisation(self, name: str) -> None:
+        await self._queue.storage(History.set_organisation, read_organisation(name))
 
     def running(self) -> dict[str, Claim]:
         """The claims of this checker's unfinished checks, by the check's id."""
@@ -143,6 +172,7 @@ class Checker:
             await asyncio.to_thread(self.models.warm_up)
             await asyncio.to_thread(self._language.warm_up)
             log.info("The models run on %s.", " and ".join(sorted(set(self.models.providers().values()))))
+        self._queue.index_pictures()
 
     def pages(self) -> dict[str, Path]:
         """The folders of web pages that enabled plugins bring, by the plugin's name."""

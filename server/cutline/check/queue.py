@@ -9,11 +9,14 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from cutline import limits
+from cutline.check.recall import Recall
 from cutline.check.results import Results
 from cutline.check.run import Run
 from cutline.check.state import CheckState
 from cutline.errors import Busy, CutlineError
 from cutline.home.history import History
+from cutline.matching import Matcher
+from cutline.models import Models
 from cutline.values import Evidence
 from cutline.values.stored import StoredReport
 from cutline.web import Cache
@@ -27,8 +30,17 @@ _RETRY_SECONDS = 2
 class CheckQueue:
     """Holds one job for each check in use, and limits how many run at once."""
 
-    def __init__(self, history: History, cache: Cache, new_run: Callable[[CheckState], Run]) -> None:
+    def __init__(
+        self,
+        history: History,
+        cache: Cache,
+        new_run: Callable[[CheckState], Run],
+        matcher: Matcher,
+        models: Models,
+    ) -> None:
         self.history, self.cache, self.new_run = history, cache, new_run
+        self.recall = Recall(self.storage, matcher, models)
+        self._indexing: asyncio.Task[None] | None = None
         self.turns = asyncio.Semaphore(limits.RUNNING_CHECKS)
         self.active: set[Job] = set()
         """The jobs that are running, or that a full disk has kept out of the history."""
@@ -61,8 +73,15 @@ class CheckQueue:
             await job.stored_report()
         return job
 
+    def index_pictures(self) -> None:
+        """Start to index the past checks that cannot be found by picture yet, between checks."""
+        if self._indexing is None and not self.closed:
+            self._indexing = asyncio.create_task(self.recall.index_all(lambda: self.active))
+
     async def close(self) -> None:
         self.closed = True
+        if self._indexing:
+            self._indexing.cancel()
         await asyncio.gather(*(job.close() for job in self.active))
 
 
@@ -176,8 +195,7 @@ class Job:
     async def _run(self, state: CheckState, addresses: Sequence[str]) -> None:
         async with self.queue.turns:
             if not self._has_verdict:
-                await self.queue.new_run(state).check(self.evidence, addresses, self._revised)
-                self._has_verdict = state.state == "done"
+                await self._first_run(state, addresses)
             while self._revisions and self._has_verdict:
                 handed_in = self._revisions.pop(0)
                 if not self._revisions:
@@ -185,6 +203,21 @@ class Job:
                 await self.queue.new_run(state).revise(
                     handed_in, self._revised, recorded=self.evidence is not None
                 )
+
+    async def _first_run(self, state: CheckState, addresses: Sequence[str]) -> None:
+        """Check the claim, and meanwhile look for earlier checks of its picture."""
+        recalling = asyncio.create_task(self._recall(state))
+        try:
+            await self.queue.new_run(state).check(self.evidence, addresses, self._revised)
+            self._has_verdict = state.state == "done"
+            await recalling
+        finally:
+            recalling.cancel()
+        await self._recall(state)  # The run may have found a collage's parts, or loaded the image model.
+
+    async def _recall(self, state: CheckState) -> None:
+        if self.keep:
+            await self.queue.recall.search(state)
 
     async def _end(self, state: CheckState, work: asyncio.Task[None]) -> None:
         await asyncio.wait([work])

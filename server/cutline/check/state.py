@@ -63,6 +63,8 @@ class CheckState:
         self.steps: list[Step] = []
         self.runs: dict[PartKey, PluginRun] = {}
         self.revision = 0
+        self.recalled: Hashable = None
+        """What the history was last searched for."""
         self._ids: dict[Hashable, str] = {}
         self._changed = asyncio.Event()
 
@@ -175,9 +177,14 @@ class CheckState:
         return {part_name(number): part for number, part in enumerate(self.claim.parts, 1)}
 
     @property
-    def pictures(self) -> dict[str, Picture]:
-        holders: dict[str, Claim | Evidence | Part] = {CLAIM: self.claim, **self._parts, **self.items}
+    def own_pictures(self) -> dict[str, Picture]:
+        """The claim's picture and those of its parts, by name."""
+        holders: dict[str, Claim | Part] = {CLAIM: self.claim, **self._parts}
         return {name: holder.picture for name, holder in holders.items() if holder.picture}
+
+    @property
+    def pictures(self) -> dict[str, Picture]:
+        return self.own_pictures | {name: item.picture for name, item in self.items.items() if item.picture}
 
     def stored(self) -> StoredCheck:
         """The check at this moment, as the history keeps it. It is safe to hand to another thread."""
@@ -199,7 +206,9 @@ class CheckState:
         )
         claim = recast(StoredClaim, self.claim, picture=to_json(self.claim.picture), parts=parts)
         statements = tuple((*key, tuple(findings)) for key, findings in self.findings_by_part.items())
-        stored = recast(StoredReport, report, claim=claim, evidence=evidence, shareable_image_url="")
+        stored = recast(
+            StoredReport, report, claim=claim, evidence=evidence, shareable_image_url="", checked_before=()
+        )
         return StoredCheck(stored, statements, self.pictures)
 
 

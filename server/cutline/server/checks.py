@@ -59,7 +59,27 @@ async def retry_check(request: web.Request, check: Check, body: schemas.ClaimCha
 @Route("GET", "/v1/checks", HistoryPage)
 async def list_checks(request: web.Request, query: schemas.HistoryQuery) -> HistoryPage:
     """Search past checks, newest first."""
-    return await request.app[CHECKER].history(query.q, limit=min(query.limit, 200), offset=query.offset)
+    filters = query.model_dump(exclude={"q", "limit"})
+    return await request.app[CHECKER].history(query.q, limit=min(query.limit, 200), **filters)
+
+
+@Route("GET", "/v1/ratings", list[str])
+async def list_ratings(request: web.Request) -> list[str]:
+    """List the ratings that the user has given, the most used first."""
+    return await request.app[CHECKER].ratings()
+
+
+@Route("GET", "/v1/organisation", schemas.Organisation)
+async def read_organisation(request: web.Request) -> dict[str, str]:
+    """Read the name of the user's organisation."""
+    return {"name": await request.app[CHECKER].organisation()}
+
+
+@Route("PATCH", "/v1/organisation", schemas.Organisation)
+async def set_organisation(request: web.Request, body: schemas.Organisation) -> dict[str, str]:
+    """Set the name of the user's organisation, for all exports."""
+    await request.app[CHECKER].set_organisation(body.name)
+    return {"name": await request.app[CHECKER].organisation()}
 
 
 @Route("GET", "/v1/checks/{id}", StoredReport)

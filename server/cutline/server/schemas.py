@@ -1,6 +1,7 @@
 """What the routes take and give, beyond the values of a check."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, StrictBool
@@ -8,10 +9,11 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, StrictB
 from cutline import limits
 from cutline.errors import BadInput, TooLarge
 from cutline.inputs.claims import ClaimFields, PostingDay, read_address, read_region
+from cutline.inputs.dates import parse_date
 from cutline.inputs.notes import read_rating
 from cutline.plugins.plugin import PluginState
 from cutline.reports.export import CaseFormat
-from cutline.values import Kind, Region, Sends
+from cutline.values import Kind, Region, Sends, Verdict
 from cutline.values.validation import Fields
 
 Scalar = str | float | bool | None
@@ -20,6 +22,7 @@ ErrorCode = Literal[
 ]
 Count = Annotated[int, Field(ge=0, le=999_999_999)]
 Label = Annotated[str, AfterValidator(lambda text: text[:40])]
+Day = Annotated[date | None, BeforeValidator(lambda text: parse_date(text))]
 
 
 class ClaimForm(ClaimFields):
@@ -94,6 +97,14 @@ class Rejection(Fields):
 class HistoryQuery(Fields):
     q: str = ""
     """Words that must all be there."""
+    verdict: Verdict | None = None
+    """Cutline's own."""
+    rating: str = ""
+    """The user's own, whole. Case and accents do not count."""
+    rated: bool | None = None
+    since: Day = None
+    until: Day = None
+    """`since` and `until` both count, in the server's time zone."""
     limit: Count = 50
     """A page holds at most 200 checks."""
     offset: Count = 0
@@ -101,6 +112,11 @@ class HistoryQuery(Fields):
 
 class ExportQuery(Fields):
     format: CaseFormat = "json"
+
+
+class Organisation(Fields):
+    name: str
+    """It signs the user's ratings in exports. Empty if none is set."""
 
 
 class PairingRequest(Fields):

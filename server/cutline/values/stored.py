@@ -55,6 +55,24 @@ class StoredEvidence(Evidence):
 
 
 @dataclass(frozen=True, kw_only=True)
+class HistoryEntry:
+    """One line of the history."""
+
+    id: str
+    created: str
+    state: State
+    verdict: Verdict
+    category: Category | None
+    summary: str
+    caption: str
+    page_url: str | None
+    file_name: str
+    rating: str
+    """The user's own verdict. `verdict` is Cutline's."""
+    note: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class StoredReport(Report):
     """A check so far. Rejected evidence is listed last."""
 
@@ -62,6 +80,8 @@ class StoredReport(Report):
     evidence: tuple[StoredEvidence, ...]
     shareable_image_url: str = ""
     """The picture's address as the current rules let it be named to a third party, or else empty."""
+    checked_before: tuple[HistoryEntry, ...] = ()
+    """Up to 20 of the user's earlier checks of this picture or of a copy, rated ones first. No evidence."""
 
 
 Statements = tuple[tuple[Kind | None, str, tuple[Finding, ...]], ...]
@@ -75,20 +95,6 @@ class StoredCheck:
     report: StoredReport
     statements: Statements
     pictures: Mapping[str, Picture]
-
-
-@dataclass(frozen=True, kw_only=True)
-class HistoryEntry:
-    """One line of the history."""
-
-    id: str
-    created: str
-    state: State
-    verdict: Verdict
-    category: Category | None
-    summary: str
-    caption: str
-    page_url: str | None
 
 
 @dataclass(frozen=True)
