@@ -11,12 +11,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cutline import Evidence, export_case
-from cutline.reports.export import Case
-from cutline.reports.page import case_html
+from cutline import Case, Evidence, export_case
 from cutline.values.encoding import to_json
-from cutline.values.stored import StoredReport
 from cutline.values.validation import build
+from cutline_plugins.exports.page import case_html
 
 FIXTURE = Path(__file__).with_name("fixtures") / "case-v1.json"
 
@@ -26,8 +24,8 @@ def stored_report():
 
 
 def render(report):
-    case = json.loads(FIXTURE.read_bytes()) | {"report": to_json(build(StoredReport, report))}
-    return lxml.html.fromstring(case_html(case))
+    case = json.loads(FIXTURE.read_bytes()) | {"report": report}
+    return lxml.html.fromstring(case_html(build(Case, case)))
 
 
 def words(element):
@@ -41,8 +39,9 @@ async def test_a_case_is_written_as_it_was_at_version_1(pipeline, claim):
 
     written = json.loads(await export_case(check))
 
-    assert to_json(build(Case, stored)) | {"report": stored["report"]} == stored
-    assert (list(written), written["version"]) == (list(stored), 1)
+    added = {"organisation": "", "language": "en"}
+    assert to_json(build(Case, stored)) | {"report": stored["report"]} == stored | added
+    assert (list(written), written["version"]) == ([*stored, *added], 1)
     jpeg = base64.b64decode(written["picture"]["base64"])
     assert written["picture"]["sha256"] == hashlib.sha256(jpeg).hexdigest()
 
@@ -93,7 +92,7 @@ def test_the_page_holds_what_an_editor_needs_to_follow_the_verdict():
         source["caption"],
         "CreditSpaceX",
         f"Retrieved{source['retrieved'][:19].replace('T', ' ')} UTC",
-        "11 February 2015 Published, according to evidence 1. Earliest copy found.",
+        "11 February 2015 Published · Evidence 1. Earliest copy found.",
         "(editable metadata)",
         "Opinion, without evidence",
         "wire Failed wire.test answered with status 503.",
@@ -137,7 +136,9 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join))
 def test_no_words_in_a_report_become_markup(text):
     report = stored_report()
-    report |= dict.fromkeys(("summary", "advice", "note", "capture", "caption_from"), text)
+    report |= dict.fromkeys(
+        ("summary", "advice", "note", "rating", "file_name", "capture", "caption_from"), text
+    )
     report["claim"] |= dict.fromkeys(("caption", "page_url", "image_url"), text)
     report["evidence"][0] |= dict.fromkeys(("url", "title", "caption", "text", "credit", "plugin"), text)
     report["findings"][0] |= dict.fromkeys(("text", "quote", "found", "plugin"), text)

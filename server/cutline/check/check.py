@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cutline.check.queue import INTERRUPTED, Job
 from cutline.check.results import Results, carry_results
@@ -17,8 +17,11 @@ from cutline.inputs.notes import edited_note, read_rating
 from cutline.pictures import Picture
 from cutline.values import Part, Region, Report
 from cutline.values.encoding import now, to_json
-from cutline.values.stored import CLAIM
+from cutline.values.stored import CLAIM, StoredReport
 from cutline.web.sharing import shareable
+
+if TYPE_CHECKING:
+    from cutline.check.checker import Checker
 
 _POLL_SECONDS = 0.5
 
@@ -29,7 +32,8 @@ class Check:
     `async for report in check` yields the report as it stands and after each change, until it is finished.
     """
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, checker: "Checker", job: Job) -> None:
+        self.checker = checker
         self.id, self._job, self._queue = job.id, job, job.queue
 
     async def __aiter__(self) -> AsyncIterator[Report]:
@@ -42,11 +46,15 @@ class Check:
         """The report as it stands. From the history, evidence comes with thumbnails as its pictures."""
         return (await self._job.load()).report()
 
-    async def as_json(self) -> dict[str, Any]:
-        """The report as the HTTP API gives it, with rejected evidence and without the pictures."""
+    async def stored_report(self) -> StoredReport:
+        """The report with rejected evidence, and with digests in place of pictures."""
         state = await self._job.settled()
         report = state.stored().report if state else await self._job.stored_report()
-        report = replace(report, shareable_image_url=shareable(report.claim.image_url or ""))
+        return replace(report, shareable_image_url=shareable(report.claim.image_url or ""))
+
+    async def as_json(self) -> dict[str, Any]:
+        """The report as the HTTP API gives it, with rejected evidence and without the pictures."""
+        report = await self.stored_report()
         if self._job.keep:
             with suppress(StorageError):  # A check that is served from memory needs no history.
                 report = replace(
@@ -102,7 +110,7 @@ class Check:
             state.keep_rejected(old)
             carry_results(old, state)
             addresses = self._queue.new_run(old).handed_in()
-        return Check(await self._queue.submit(state, given, addresses, self._job.keep))
+        return Check(self.checker, await self._queue.submit(state, given, addresses, self._job.keep))
 
     async def add_address(self, address: str) -> None:
         """Hand in a page or picture as evidence. The check runs again, to read and weigh it."""

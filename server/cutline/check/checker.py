@@ -5,6 +5,8 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
+from functools import cached_property
+from importlib.metadata import entry_points
 from pathlib import Path, PureWindowsPath
 from typing import Any, Self
 
@@ -29,6 +31,7 @@ from cutline.matching import Matcher
 from cutline.models import Models, open_models
 from cutline.pictures import Picture
 from cutline.plugins.discovery import discover
+from cutline.plugins.hooks import Exporter
 from cutline.plugins.host import Host
 from cutline.plugins.plugin import Plugin
 from cutline.plugins.registry import Registry
@@ -71,6 +74,7 @@ class Checker:
         local_http = Http(self._cache, offline=True)
         self._services = Services(examiner, self._searches, local_http, None if offline else self._http)
         stored, found = Settings(self.home, settings or {}), discover(self.home, plugins, modules or {})
+        self._settings = stored
         self.registry = Registry(found, stored, offline=offline, make_host=self._make_host)
         """The started plugins, whose parts the conformance kit calls one by one."""
         self._queue = CheckQueue(History(self.home), self._cache, self._new_run, self._matcher, self.models)
@@ -110,7 +114,7 @@ class Checker:
             raise BadInput("With given evidence nothing is fetched, so no address can be read.")
         name = PureWindowsPath(clean_text(file_name)).name[:255]  # Folders would tell of the user's machine.
         state = CheckState(await asyncio.to_thread(validate, claim), capture, caption_from, name)
-        return Check(await self._queue.submit(state, given, handed_in, keep))
+        return Check(self, await self._queue.submit(state, given, handed_in, keep))
 
     async def check(self, claim: Claim, evidence: Sequence[Evidence] | None = None) -> Report:
         """Run one check to its end, as `start` does, but keep nothing in the history."""
@@ -122,7 +126,7 @@ class Checker:
 
     async def open(self, check_id: str) -> Check:
         """Get a running or past check by its id."""
-        return Check(await self._queue.open(check_id))
+        return Check(self, await self._queue.open(check_id))
 
     async def history(
         self,
@@ -156,6 +160,30 @@ class Checker:
 
     async def set_organisation(self, name: str) -> None:
         await self._queue.storage(History.set_organisation, read_organisation(name))
+
+    def formats(self) -> list[Exporter]:
+        """The export formats: Cutline's own, whichever `plugins` were named, and then those of plugins."""
+        named: dict[str, Exporter] = {}
+        for exporter in (*self._own_formats.exporters(), *self.registry.exporters()):
+            named.setdefault(exporter.name.casefold(), exporter)
+        return list(named.values())
+
+    def format(self, name: str) -> Exporter:
+        """Find an export format by name, or raise `BadInput` with those that there are."""
+        formats, wanted = self.formats(), name.strip().casefold()
+        for exporter in formats:
+            if exporter.name.casefold() == wanted:
+                return exporter
+        for part in self.registry.parts("exporter"):
+            if part.name.casefold() == wanted:
+                raise BadInput(f"The format {part.name} cannot be used. {part.obstacle()}")
+        names = ", ".join(exporter.name for exporter in formats) or "none, since `exports` is switched off"
+        raise BadInput(f"There is no `format` called {name!r:.60}. The formats are: {names}.")
+
+    @cached_property
+    def _own_formats(self) -> Registry:
+        found = discover(self.home, [], {p.name: p.load() for p in entry_points(group="cutline.formats")})
+        return Registry(found, self._settings, offline=self.offline, make_host=self._make_host)
 
     def running(self) -> dict[str, Claim]:
         """The claims of this checker's unfinished checks, by the check's id."""

@@ -16,6 +16,7 @@ from cutline.check.state import CheckState
 from cutline.errors import Busy, CutlineError
 from cutline.home.history import History
 from cutline.matching import Matcher
+from cutline.messages import say
 from cutline.models import Models
 from cutline.values import Evidence
 from cutline.values.stored import StoredReport
@@ -23,7 +24,7 @@ from cutline.web import Cache
 
 T = TypeVar("T")
 log = logging.getLogger("cutline")
-INTERRUPTED = "The program or server stopped before this check was done."
+INTERRUPTED = say("The program or server stopped before this check was done.")
 _RETRY_SECONDS = 2
 
 
@@ -223,7 +224,7 @@ class Job:
         await asyncio.wait([work])
         self._revisions.clear()
         if not work.cancelled() and (error := work.exception()):
-            state.finish("failed", f"The check failed: {error}")
+            state.finish("failed", say("The check failed: {reason}", reason=str(error)))
         if self._has_verdict and (work.cancelled() or state.state != "done"):
             # A revision that is cut short gives up its address, and never the verdict.
             state.finish("done")

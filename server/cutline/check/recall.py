@@ -43,7 +43,7 @@ class Recall:
         self._indexing = asyncio.Lock()
 
     async def search(self, state: CheckState) -> None:
-        """Index a stored check's pictures, and record which earlier ones are copies. A fault is only logged."""
+        """Index a stored check's pictures, and record which earlier ones are copies. Faults are logged."""
         pictures = state.own_pictures
         try:
             model = self._model()
@@ -66,8 +66,8 @@ class Recall:
     async def index_all(self, busy: Callable[[], object]) -> None:
         """Index the checks of an older Cutline or another model, pausing while the checker is `busy`."""
         try:
-            while await self._index_some(1):
-                while busy():
+            while busy() or await self._index_some(1):
+                if busy():
                     await asyncio.sleep(1)
         except CutlineError as error:
             log.warning("Past checks could not all be indexed by picture. %s", error)

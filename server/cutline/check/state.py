@@ -7,6 +7,7 @@ from dataclasses import fields, replace
 from datetime import date
 
 from cutline.check.picture_findings import picture_findings
+from cutline.messages import say
 from cutline.pictures import Picture
 from cutline.trust import TRUST
 from cutline.values import Claim, Decision, Evidence, Finding, Kind, Part, PluginRun, Report, State, Step
@@ -105,9 +106,9 @@ class CheckState:
         self.decision = self._merge()
         if state != "done":
             # Evidence that was still to come could have overturned a provisional verdict.
-            summary = failure or "The check was cancelled before it reached a verdict."
+            summary = failure or say("The check was cancelled before it reached a verdict.")
             withheld = replace(self.decision, verdict="unverified", category=None)
-            self.decision = replace(withheld, summary=summary, advice="Run the check again.")
+            self.decision = replace(withheld, summary=summary, advice=say("Run the check again."))
         self.touch()
 
     @property

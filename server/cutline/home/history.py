@@ -1,8 +1,8 @@
 """Past checks, with their pictures, in SQLite."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -13,11 +13,27 @@ from cutline.errors import BadInput, Busy, NotFound
 from cutline.home import listing
 from cutline.home.files import Database, StorageError, private_folder
 from cutline.pictures import Picture
-from cutline.values.encoding import clean_text, to_json
-from cutline.values.stored import CLAIM, HistoryEntry, HistoryPage, Statements, StoredCheck, StoredReport
+from cutline.values.encoding import clean_text
+from cutline.values.stored import (
+    CLAIM,
+    HistoryEntry,
+    HistoryPage,
+    Statements,
+    StoredCheck,
+    StoredReport,
+    dumped,
+    loaded,
+)
 
 THUMBNAIL_PIXELS = 640
-_REPORT, _STATEMENTS = TypeAdapter(StoredReport), TypeAdapter(Statements)
+
+
+@dataclass(frozen=True)
+class _Findings:
+    statements: Statements
+
+
+_REPORT, _FINDINGS = TypeAdapter(StoredReport), TypeAdapter(_Findings)
 
 _VERSION_1 = (
     "CREATE TABLE checks (id TEXT PRIMARY KEY, state TEXT NOT NULL, picture TEXT NOT NULL,"
@@ -45,6 +61,7 @@ _VERSION_3 = (
     f"CREATE TABLE copies (check_id {_OF_A_CHECK}, picture TEXT NOT NULL, PRIMARY KEY (check_id, picture))",
     "CREATE TABLE organisation (name TEXT NOT NULL)",
     "INSERT INTO organisation VALUES ('')",
+    """UPDATE checks SET statements = '{"statements": ' || statements || '}'""",
 )
 
 
@@ -65,14 +82,14 @@ class History:
             yield db
 
     def _list_older_checks(self) -> bool:
-        """Give entries to some checks from before format 3. A few at a time, so that other programs can write."""
+        """Give entries to checks from before format 3: a few at a time, so that other programs can write."""
         unlisted = "FROM checks WHERE id IN (SELECT id FROM checks EXCEPT SELECT id FROM entries) LIMIT 500"
         with self._database.transaction() as db:
             if not db.execute(f"SELECT 1 {unlisted}").fetchone():
                 return False
         with self._database.transaction(write=True) as db:
             for number, report in db.execute(f"SELECT rowid, report {unlisted}").fetchall():
-                listing.enter(db, number, _REPORT.validate_python(json.loads(report)))
+                listing.enter(db, number, loaded(_REPORT, report))
         return True
 
     @contextmanager
@@ -107,7 +124,7 @@ class History:
             (rowid,) = db.execute(
                 "INSERT INTO checks VALUES (?1, ?2, ?3, ?4, ?5)"
                 " ON CONFLICT (id) DO UPDATE SET state = ?2, report = ?4, statements = ?5 RETURNING rowid",
-                [*row, json.dumps(to_json(report)), json.dumps(to_json(check.statements))],
+                [*row, dumped(report), dumped(_Findings(check.statements))],
             ).fetchone()
             listing.enter(db, rowid, report)
             db.executemany("INSERT OR IGNORE INTO pictures VALUES (?, ?, ?)", pictures)
@@ -116,7 +133,7 @@ class History:
         return self._columns(check_id, "state")[0]
 
     def report(self, check_id: str) -> StoredReport:
-        return _REPORT.validate_python(json.loads(self._columns(check_id, "report")[0]))
+        return loaded(_REPORT, self._columns(check_id, "report")[0])
 
     def pictures(self, check_id: str, name: str | None = None) -> dict[str, Picture]:
         """The check's pictures by evidence id, or only the one named."""
@@ -125,9 +142,9 @@ class History:
             return {row["name"]: Picture(row["data"]) for row in db.execute(query, [check_id, name])}
 
     def load(self, check_id: str) -> StoredCheck:
-        report, statements = map(json.loads, self._columns(check_id, "report, statements"))
+        report, statements = self._columns(check_id, "report, statements")
         pictures = self.pictures(check_id)
-        return StoredCheck(_REPORT.validate_python(report), _STATEMENTS.validate_python(statements), pictures)
+        return StoredCheck(loaded(_REPORT, report), loaded(_FINDINGS, statements).statements, pictures)
 
     def search(self, wanted: listing.Filter, limit: int, offset: int) -> HistoryPage:
         """The checks that match, newest first."""

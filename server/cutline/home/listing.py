@@ -1,6 +1,5 @@
 """The history's list: one short entry for each check, and an index of its words."""
 
-import json
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -11,9 +10,10 @@ from urllib.parse import unquote
 from pydantic import TypeAdapter
 
 from cutline.errors import BadInput
+from cutline.messages import say
 from cutline.values import Verdict
-from cutline.values.encoding import clean_text, to_json
-from cutline.values.stored import HistoryEntry, HistoryPage, StoredReport, recast
+from cutline.values.encoding import clean_text
+from cutline.values.stored import HistoryEntry, HistoryPage, StoredReport, dumped, loaded, recast
 
 _ENTRY = TypeAdapter(HistoryEntry)
 _ACCENTS = re.compile(r"[\u0300-\u036f\u064b-\u065f]")
@@ -39,7 +39,7 @@ class Filter:
 def enter(db: Connection, number: int, report: StoredReport) -> None:
     """Add or update the entry of the check with this rowid."""
     claim = report.claim
-    entry = json.dumps(to_json(recast(HistoryEntry, report, caption=claim.caption, page_url=claim.page_url)))
+    entry = dumped(recast(HistoryEntry, report, caption=claim.caption, page_url=claim.page_url))
     verdict = report.verdict if report.state == "done" else None
     db.execute(
         "INSERT INTO entries VALUES (?1, ?2, ?3, ?4, NULL, ?5, ?6, ?7, ?8)"
@@ -64,7 +64,9 @@ def enter(db: Connection, number: int, report: StoredReport) -> None:
 
 def search(db: Connection, wanted: Filter, limit: int, offset: int) -> HistoryPage:
     if wanted.since and wanted.until and wanted.since > wanted.until:
-        raise BadInput(f"The first day, {wanted.since}, is after the last, {wanted.until}.")
+        raise BadInput(
+            say("The first day, {since}, is after the last, {until}.", since=wanted.since, until=wanted.until)
+        )
     words = _folded(wanted.words).split()[:_MOST_WORDS]
     # The index finds any part of a word from three characters up. Shorter ones need a scan.
     indexed = " ".join('"{}"'.format(word.replace('"', '""')) for word in words if len(word) >= 3)
@@ -110,7 +112,7 @@ def checked_before(db: Connection, check_id: str) -> tuple[HistoryEntry, ...]:
 
 
 def _entry(text: str) -> HistoryEntry:
-    return _ENTRY.validate_python(json.loads(text))
+    return loaded(_ENTRY, text)
 
 
 def _folded(text: str) -> str:

@@ -4,24 +4,25 @@ import unicodedata
 
 from cutline import limits
 from cutline.errors import TooLarge
+from cutline.messages import say
 from cutline.values.encoding import clean_text
 
 _LINE_CHARACTERS = 200
 
 
 def read_rating(typed: str | None) -> str:
-    return _line(typed or "", "The rating")
+    return _line(typed or "", say("The rating is longer than {most} characters.", most=_LINE_CHARACTERS))
 
 
 def read_organisation(typed: str) -> str:
-    return _line(typed, "The organisation's name")
+    return _line(typed, say("The name is longer than {most} characters.", most=_LINE_CHARACTERS))
 
 
-def _line(typed: str, what: str) -> str:
+def _line(typed: str, too_long: str) -> str:
     """Put text on one line. Text with nothing to see is empty."""
     shown = "".join(" " if unicodedata.category(c) == "Cc" else c for c in clean_text(typed[:100_000]))
     if len(line := " ".join(shown.split())) > _LINE_CHARACTERS:
-        raise TooLarge(f"{what} is longer than {_LINE_CHARACTERS} characters.")
+        raise TooLarge(too_long)
     return line if any(unicodedata.category(c) not in ("Cf", "Zs") for c in line) else ""
 
 
@@ -39,5 +40,5 @@ def edited_note(current: str, edited: str, previous: str | None) -> str:
         if shared < len(theirs):
             note = "\n\n".join(filter(None, [current, "\n".join(ours[shared:]).strip()]))
     if len(note) > limits.CAPTION_CHARACTERS:
-        raise TooLarge(f"The note is longer than {limits.CAPTION_CHARACTERS:,} characters.")
+        raise TooLarge(say("The note is longer than {most} characters.", most=limits.CAPTION_CHARACTERS))
     return note

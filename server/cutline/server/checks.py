@@ -13,13 +13,15 @@ from cutline.check.results import Results
 from cutline.check.screenshots import picture_in
 from cutline.errors import BadInput, Busy, CutlineError
 from cutline.home.history import THUMBNAIL_PIXELS
+from cutline.messages.translating import translated
 from cutline.pictures import Picture
-from cutline.reports.export import PICTURE_PIXELS, Case, export_case
+from cutline.reports.export import PICTURE_PIXELS, make_case
 from cutline.server import schemas
 from cutline.server.bodies import form_size, read_form
-from cutline.server.guard import ARRIVING, CHECKER, paired
+from cutline.server.guard import ARRIVING, CHECKER, language_of, paired
 from cutline.server.operations import JSON, Route
 from cutline.values import Evidence
+from cutline.values.case import Case
 from cutline.values.stored import HistoryPage, StoredReport
 
 HEARTBEAT_SECONDS = 10
@@ -102,7 +104,7 @@ async def follow_check(request: web.Request, check: Check) -> web.StreamResponse
         while await paired(request):
             report = await check.as_json()
             revision = str(report["revision"])
-            event = f"id: {revision}\nevent: report\ndata: {json.dumps(report)}\n\n"
+            event = f"id: {revision}\nevent: report\ndata: {json.dumps(translated(report, language_of(request)))}\n\n"
             async with asyncio.timeout(limits.UPLOAD_SECONDS):
                 await response.write((": heartbeat\n\n" if revision == seen else event).encode())
             seen = revision
@@ -186,13 +188,25 @@ async def read_thumbnail(request: web.Request, check: Check) -> web.Response:
     return await _jpeg(await check.picture(request.match_info["eid"]), THUMBNAIL_PIXELS)
 
 
-@Route("GET", "/v1/checks/{id}/export", {JSON: Case, "text/html": str})
-async def export_check(check: Check, query: schemas.ExportQuery) -> web.Response:
-    """Export the check as a case file."""
+@Route("GET", "/v1/formats", list[schemas.Format])
+async def list_formats(request: web.Request) -> list[schemas.Format]:
+    """List the export formats, with those of plugins."""
+    return [schemas.Format(f.name, f.label, f.media_type, f.suffix) for f in request.app[CHECKER].formats()]
+
+
+@Route("GET", "/v1/checks/{id}/export", {JSON: Case, "text/html": str, "*/*": bytes})
+async def export_check(request: web.Request, check: Check, query: schemas.ExportQuery) -> web.Response:
+    """Export the check as a file.
+
+    The file, in the format's media type.
+    """
+    exporter = request.app[CHECKER].format(query.format)
+    written = await exporter.export(await make_case(check, language_of(request)))
     return web.Response(
-        text=await export_case(check, query.format),
-        content_type=JSON if query.format == "json" else "text/html",
-        headers={"Content-Disposition": f'attachment; filename="cutline-{check.id}.{query.format}"'},
+        body=written.encode() if isinstance(written, str) else written,
+        content_type=exporter.media_type,
+        charset="utf-8" if isinstance(written, str) else None,
+        headers={"Content-Disposition": f'attachment; filename="cutline-{check.id}.{exporter.suffix}"'},
     )
 
 

@@ -11,9 +11,9 @@ from cutline.errors import BadInput, TooLarge
 from cutline.inputs.claims import ClaimFields, PostingDay, read_address, read_region
 from cutline.inputs.dates import parse_date
 from cutline.inputs.notes import read_rating
+from cutline.plugins.hooks import PartKind
 from cutline.plugins.plugin import PluginState
-from cutline.reports.export import CaseFormat
-from cutline.values import Kind, Region, Sends, Verdict
+from cutline.values import Region, Sends, Verdict
 from cutline.values.validation import Fields
 
 Scalar = str | float | bool | None
@@ -111,7 +111,18 @@ class HistoryQuery(Fields):
 
 
 class ExportQuery(Fields):
-    format: CaseFormat = "json"
+    format: str = "json"
+    """The `name` of one of `/v1/formats`."""
+
+
+@dataclass(frozen=True)
+class Format:
+    """One way to export a check."""
+
+    name: str
+    label: str
+    media_type: str
+    suffix: str
 
 
 class Organisation(Fields):
@@ -196,7 +207,7 @@ class Plugin:
     """One plugin, as `Checker.plugins` describes it."""
 
     name: str
-    kind: Kind | None
+    kind: PartKind | None
     enabled: bool
     sends: Sends
     destinations: list[str]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from cutline._version import __version__
+from cutline.messages import Value, say
 from cutline.values.stored import StoredReport
 
 
@@ -40,3 +41,11 @@ class Case:
     """By the id of the evidence, or of a video's scene (`p1`)."""
     organisation: str = ""
     """The user's, which signs their rating."""
+    language: str = "en"
+    """The reader's, in which the report's own sentences are."""
+
+    def say(self, text: str, plural: str = "", /, **values: Value) -> str:
+        """Fill in an English sentence's `{placeholders}`, in `language` if Cutline has a translation."""
+        from cutline.messages.translating import translator
+
+        return translator(self.language).translate(say(text, plural, **values))

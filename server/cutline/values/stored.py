@@ -1,15 +1,19 @@
 """A check as the history keeps it. Its report is also the JSON that clients get."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
-from pydantic import computed_field
+from pydantic import TypeAdapter, computed_field
 
+from cutline.messages.storing import recipes_in, with_recipes
 from cutline.pictures import Picture
 from cutline.values import Category, Claim, Decision, Evidence, Finding, Kind, Part, Report, State, Verdict
+from cutline.values.encoding import to_json
 
 T = TypeVar("T", bound=Claim | Decision | Evidence | Part)
+V = TypeVar("V")
 CLAIM = "claim"
 """The name of the claim's picture among a check's pictures. The others have their evidence's id."""
 
@@ -104,6 +108,17 @@ class HistoryPage:
     checks: tuple[HistoryEntry, ...]
     total: int
     """How many checks match, on all pages."""
+
+
+def dumped(value: object) -> str:
+    """A value as the history's JSON, with what is needed to translate its sentences later."""
+    return json.dumps(to_json(value) | {"recipes": recipes_in(value)})
+
+
+def loaded(adapter: TypeAdapter[V], text: str) -> V:
+    """Read what `dumped` wrote, or an older Cutline did."""
+    data = json.loads(text)
+    return with_recipes(adapter.validate_python(data), data.get("recipes"))
 
 
 def recast(cls: type[T], value: object, **changes: Any) -> T:

@@ -1,45 +1,44 @@
 """The case as one HTML file that runs no script and loads nothing."""
 
-import re
 from collections.abc import Mapping
 from datetime import UTC, date, datetime
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from cutline.reports.changes import changes
+from cutline import Case, to_json
+from cutline_plugins.exports.changes import changes
+from cutline_plugins.exports.sources import is_web_address
 
-_DATES = {"taken": "Taken", "published": "Published", "archived": "First archived"}
+_DATES = ("taken", "published", "archived")
 
 
-def case_html(case: Mapping[str, Any]) -> str:
-    """Render a case from its JSON."""
-    loader = PackageLoader("cutline.reports", ".")
-    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-    pages.trim_blocks = pages.lstrip_blocks = True
-    pages.filters |= {"day": _day, "moment": _moment}
-    pages.tests["web_address"] = lambda text: bool(re.match(r"https?://", text or "", re.I))
-    report = case["report"]
-    return pages.get_template("case.html").render(
-        case=case,
+def case_html(case: Case) -> str:
+    data = to_json(case)
+    report = data["report"]
+    return _template().render(
+        t=case.say,
+        day=lambda text: case.say("{day}", day=date.fromisoformat(text)),
+        case=data,
         report=report,
         caption=_marked(report),
         timeline=_timeline(report),
         numbers={item["id"]: number for number, item in enumerate(report["evidence"], 1)},
-        dates=_date_labels,
-        changes=changes(case),
+        changes=changes(data),
     )
 
 
-def _date_labels(item: Mapping[str, Any] | None) -> dict[str, str]:
-    return _DATES | {"archived": "First seen"} if item and item["crawled"] else _DATES
-
-
-def _day(text: str) -> str:
-    day = date.fromisoformat(text)
-    return f"{day.day} {day:%B} {day.year}"
+@cache
+def _template() -> Template:
+    loader = PackageLoader("cutline_plugins.exports", ".")
+    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    pages.trim_blocks = pages.lstrip_blocks = True
+    pages.filters["moment"] = _moment
+    pages.tests["web_address"] = is_web_address
+    return pages.get_template("case.html")
 
 
 def _moment(text: str) -> str:

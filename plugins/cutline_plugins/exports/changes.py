@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from cutline.pictures import Picture
+from cutline import Picture
 
 _LONGEST = 900
 
