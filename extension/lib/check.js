@@ -1,6 +1,7 @@
 // One check as a screen sees it: submitted, followed through outages, and acted on.
 
 import { toDataUrl } from "./bytes.js";
+import { address } from "./connection.js";
 import { t } from "./language.js";
 import { acceptOffer, readOffer } from "./offer.js";
 import * as server from "./server.js";
@@ -16,6 +17,12 @@ export const ACTIONS = /** @type {const} */ ([
   "reject",
   "addAddress",
   "setNote",
+  "setRating",
+  "ratings",
+  "organisation",
+  "setOrganisation",
+  "formats",
+  "addressOf",
   "picture",
   "exportCase",
   "addToArchive",
@@ -106,14 +113,26 @@ export class Check {
     return report.note;
   }
 
+  /** Returns the rating as it was stored. @param {string} rating */
+  async setRating(rating) {
+    const report = await server.setRating(this.#id, rating);
+    await this.#adopt(report);
+    return report.rating;
+  }
+
   /** The claim's picture or one evidence's, as a data address. @param {string} [evidence] */
   async picture(evidence) {
     return toDataUrl(await server.picture(this.#id, evidence));
   }
 
-  /** @param {"html" | "json"} format */
+  /** The check in one of the `formats`, as a data address. @param {string} format */
   async exportCase(format) {
-    return server.exportCase(this.#id, format);
+    return toDataUrl(await server.exportCase(this.#id, format));
+  }
+
+  /** Where the server's page shows another check. @param {string} id */
+  async addressOf(id) {
+    return `${await address()}/app/app.html#${id}`;
   }
 
   /** @param {{caption: string, url: string, published: string, credit: string}} story */
@@ -122,6 +141,10 @@ export class Check {
   }
 
   status = server.status;
+  ratings = server.ratings;
+  organisation = server.organisation;
+  setOrganisation = server.setOrganisation;
+  formats = server.formats;
   readOffer = readOffer;
   acceptOffer = acceptOffer;
 

@@ -3,7 +3,7 @@
 import * as connection from "./connection.js";
 import { language, t } from "./language.js";
 
-/** @import { HistoryEntry, Library, Plugin, Problem, ProblemKind, Report, Result, Submission } from "./types.js" */
+/** @import { Format, HistoryEntry, Library, Plugin, Problem, ProblemKind, Report, Result, Submission } from "./types.js" */
 
 const API = 1;
 /** Browsers open six connections to a host. Past this many streams, checks are polled, to leave some free. */
@@ -215,12 +215,33 @@ export async function picture(id, evidence) {
   return (await request("GET", `/checks/${part(id)}/${path}`)).blob();
 }
 
-/** @param {string} id @param {"html" | "json"} format */
-export const exportCase = async (id, format) =>
-  (await request("GET", `/checks/${part(id)}/export?format=${part(format)}`)).text();
+/** @returns {Promise<Format[]>} */
+export const formats = () => json("GET", "/formats");
 
-/** @param {string} words @param {number} offset @returns {Promise<{checks: HistoryEntry[], total: number}>} */
-export const history = (words, offset) => json("GET", `/checks?q=${part(words)}&limit=30&offset=${offset}`);
+/** @param {string} id @param {string} format */
+export const exportCase = async (id, format) =>
+  (await request("GET", `/checks/${part(id)}/export?format=${part(format)}`)).blob();
+
+/** @param {string} id @param {string} rating @returns {Promise<Report>} */
+export const setRating = (id, rating) => json("PATCH", `/checks/${part(id)}`, { body: { rating } });
+
+/** @returns {Promise<string[]>} Those that the user has given, the most used first. */
+export const ratings = () => json("GET", "/ratings");
+
+/** @returns {Promise<string>} */
+export const organisation = async () => (await json("GET", "/organisation")).name;
+
+/** @param {string} name */
+export const setOrganisation = (name) => json("PATCH", "/organisation", { body: { name } });
+
+/**
+ * @param {string} words
+ * @param {number} offset
+ * @param {Record<string, string>} [filters] An empty one is not applied.
+ * @returns {Promise<{checks: HistoryEntry[], total: number}>}
+ */
+export const history = (words, offset, filters = {}) =>
+  json("GET", `/checks?${new URLSearchParams({ q: words, ...filters })}&limit=30&offset=${offset}`);
 
 /** @param {string} id */
 export const deleteCheck = (id) => request("DELETE", `/checks/${part(id)}`);

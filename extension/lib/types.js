@@ -82,6 +82,7 @@
  */
 
 /** @typedef {Outcome & {caption: string, page_url: string | null}} HistoryEntry */
+/** @typedef {{name: string, label: string, media_type: string, suffix: string}} Format */
 
 /**
  * @typedef {object} Setting

@@ -1,11 +1,12 @@
 // The user's note on a check. The same note may be open in several tabs.
 
+import { t } from "../lib/language.js";
 import { h } from "./dom.js";
 
 /** @import { Actions } from "../lib/check.js" */
 
-const SAVED = "The note is saved.";
-const MERGED = "This note was also changed elsewhere. Both texts are saved, as shown above.";
+const SAVED = t("The note is saved.");
+const MERGED = t("This note was also changed elsewhere. Both texts are saved, as shown above.");
 
 /** @param {Actions} actions @param {string} stored */
 export function noteEditor(actions, stored) {

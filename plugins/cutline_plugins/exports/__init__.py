@@ -32,7 +32,7 @@ def _html(case: Case) -> str:
 @hookimpl
 def cutline_exporters() -> list[Format]:
     return [
-        Format("html", "Web page", "text/html", "html", _html),
+        Format("html", "HTML", "text/html", "html", _html),
         Format("reply", "Short reply", "text/plain", "txt", reply),
         Format("claimreview", "ClaimReview", "application/ld+json", "jsonld", claim_review),
         Format("json", "JSON", "application/json", "json", lambda case: json.dumps(to_json(case))),

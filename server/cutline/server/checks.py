@@ -104,7 +104,8 @@ async def follow_check(request: web.Request, check: Check) -> web.StreamResponse
         while await paired(request):
             report = await check.as_json()
             revision = str(report["revision"])
-            event = f"id: {revision}\nevent: report\ndata: {json.dumps(translated(report, language_of(request)))}\n\n"
+            data = json.dumps(translated(report, language_of(request)))
+            event = f"id: {revision}\nevent: report\ndata: {data}\n\n"
             async with asyncio.timeout(limits.UPLOAD_SECONDS):
                 await response.write((": heartbeat\n\n" if revision == seen else event).encode())
             seen = revision
