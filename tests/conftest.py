@@ -29,6 +29,7 @@ def _apart_from_the_users_own(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("CUTLINE_") and name not in kept]:
             patch.delenv(name)
         patch.setenv("CUTLINE_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("BROWSER", "true")  # A pairing opens no tab on the developer's desktop.
         yield
 
 

@@ -10,6 +10,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
+from cutline.check.heap import share_heaps
 from cutline.check.running import run
 from cutline.errors import CutlineError
 from cutline.models import Models
@@ -20,6 +21,8 @@ def main(folder: Path, side: str) -> None:
     # Libraries print to standard output, so the replies take it over and they get standard error.
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
+    if side == "onnx":
+        share_heaps()
     models = Models(folder) if side == "onnx" else _eager(folder, side)
     models.warm_up()
     for line in sys.stdin:

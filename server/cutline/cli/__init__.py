@@ -10,6 +10,7 @@ from importlib.metadata import EntryPoint, entry_points
 import click
 
 from cutline._version import __version__
+from cutline.check.heap import share_heaps
 from cutline.errors import CutlineError
 from cutline.plugins.discovery import describe
 from cutline.reports.terminal import note
@@ -24,11 +25,19 @@ _CORE = {
     "pair": "token:pair",
     "plugins": "plugins:plugins",
     "serve": "serve:serve",
+    "service": "service:service",
     "token": "token:token",
     "trust": "trust:trust",
     "verify": "verify:verify",
 }
 _EXIT_PATIENCE = 5.0
+
+
+class _ToStandardError(logging.Handler):
+    """Follows `sys.stderr`, which the service replaces."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        note(self.format(record))
 
 
 class _Commands(click.Group):
@@ -63,10 +72,11 @@ def cutline() -> None:
 
 
 def main() -> None:
+    share_heaps()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    handler = logging.StreamHandler()
+    handler = _ToStandardError()
     handler.addFilter(logging.Filter("cutline"))
     logging.basicConfig(format="%(message)s", handlers=[handler])
     if os.environ.get("CUTLINE_DEBUG"):

@@ -15,17 +15,18 @@ from html import escape
 from pathlib import Path
 
 import click
-from filelock import FileLock, Timeout
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
 import cutline
 from cutline.check.running import run
-from cutline.errors import CutlineError
+from cutline.errors import Busy, CutlineError
 from cutline.home.clients import Pairing
 from cutline.home.files import private_folder, write_private
 from cutline.home.paths import extension_folder, home_folder
+from cutline.home.service.options import PORT
 from cutline.reports.terminal import say
 
-PORT = 8731
+IDLE_SECONDS = 300
 
 
 @click.command()
@@ -33,24 +34,39 @@ PORT = 8731
     "--port", type=click.IntRange(0, 65535), default=PORT, show_default=True, help="0 takes any free port."
 )
 @click.option("--offline", is_flag=True, help="Let nothing leave this machine.")
-def serve(port: int, offline: bool) -> None:
+@click.option(
+    "--unload-after",
+    metavar="SECONDS",
+    type=click.IntRange(1),
+    default=IDLE_SECONDS,
+    show_default=True,
+    help="Free the models' memory after so long without a check.",
+)
+def serve(port: int, offline: bool, unload_after: int) -> None:
     """Prepare missing models, then serve the extension."""
+    run_server(port, offline, unload_after)
+
+
+def run_server(port: int, offline: bool, unload_after: int) -> None:
     from cutline.models.ensuring import ensure_models
 
-    home = private_folder(home_folder())
-    try:
-        lock = FileLock(home / "serve.lock").acquire(blocking=False)
-    except Timeout:
-        advice = "Use that server, or set CUTLINE_HOME."
-        raise CutlineError(f"Cutline is already serving from {home}. {advice}") from None
-    with lock, _bind(port) as listener, suppress(KeyboardInterrupt):
+    with lock_home(home_folder()), bind(port) as listener, suppress(KeyboardInterrupt):
         ensure_models(offline=offline)
         if not logging.getLogger("cutline").level:
             logging.getLogger("cutline").setLevel(logging.INFO)
-        run(_serve(listener, offline), quiet=False)
+        run(_serve(listener, offline, unload_after), quiet=False)
 
 
-def _bind(port: int) -> socket.socket:
+def lock_home(home: Path) -> AcquireReturnProxy:
+    """Take the home for one server. Raises `Busy` if another has it."""
+    try:
+        return FileLock(private_folder(home) / "serve.lock").acquire(blocking=False)
+    except Timeout:
+        advice = "Use that server, or stop it first. `cutline service status` says whether it is the service."
+        raise Busy(f"Cutline is already serving from {home}. {advice}") from None
+
+
+def bind(port: int) -> socket.socket:
     """Take the port before the models are prepared, so that a clash shows at once."""
     listener = socket.socket()
     if os.name == "posix":
@@ -66,10 +82,11 @@ def _bind(port: int) -> socket.socket:
     return listener
 
 
-async def _serve(listener: socket.socket, offline: bool) -> None:
+async def _serve(listener: socket.socket, offline: bool, unload_after: int) -> None:
     from aiohttp import web
 
     from cutline.server.app import make_app
+    from cutline.server.idling import unload_when_idle
 
     stop = asyncio.Event()
     with suppress(NotImplementedError):
@@ -79,21 +96,24 @@ async def _serve(listener: socket.socket, offline: bool) -> None:
         app = make_app(checker, partial(_announce, checker.home))
         runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=2)
         await runner.setup()
+        idling = asyncio.create_task(unload_when_idle(checker, unload_after))
         try:
             await web.SockSite(runner, listener).start()
-            say(_welcome(f"http://127.0.0.1:{listener.getsockname()[1]}", offline))
+            address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            say(f"Cutline is at {address}/ and stops with Ctrl+C.\n{first_steps(address, offline)}")
             await stop.wait()
         finally:
+            idling.cancel()
             await runner.cleanup()
 
 
-def _welcome(address: str, offline: bool) -> str:
+def first_steps(address: str, offline: bool) -> str:
     sources = (
         "Offline: nothing leaves this machine."
         if offline
         else "Nothing leaves this machine until you agree to a source, in the extension's options."
     )
-    return f"""Cutline is at {address}/ and stops with Ctrl+C. {sources}
+    return f"""{sources}
 
 1. Load the extension from {extension_folder()}
    Chrome, Edge, Brave: open chrome://extensions, switch on Developer mode, choose "Load unpacked".
@@ -104,10 +124,10 @@ def _welcome(address: str, offline: bool) -> str:
 
 
 def _announce(home: Path, pairing: Pairing, link: str) -> None:
+    """Open the page that approves a pairing on the owner's desktop, which no web page can read."""
     say(f"{pairing.name} asks to pair, with the code {pairing.code}. To approve, open {link}")
     say(f"or run: cutline pair {pairing.code}")
-    desktop = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    if desktop and sys.stdout.isatty():
+    if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
         # The link goes through a private file, because other users can read a command line.
         page = home / "pair.html"
         with suppress(CutlineError):

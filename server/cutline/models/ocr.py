@@ -106,6 +106,11 @@ def recognise(crops: Sequence[Pixels]) -> Reading:
     return Reading(tuple(texts), unread=missed >= _LEAST_LENGTH)
 
 
+def unload() -> None:
+    """Free the engine. It loads again when it is next used."""
+    _engine.cache_clear()
+
+
 def _has_gaps(text: str, crop: Pixels) -> bool:
     """PP-OCR passes over letters that it does not know, and is sure of the spaces between them."""
     return _filled(text, crop) < 1.3 or bool(regex.search(r"\s\s|^\s|\s[.,]|\s$", text))

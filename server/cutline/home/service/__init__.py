@@ -1,0 +1,1 @@
+"""Starting the server at login: what it is started with, and by which of the system's managers."""

@@ -1,0 +1,42 @@
+"""Frees the server's memory while nobody needs it."""
+
+import asyncio
+import gc
+import logging
+
+import psutil
+
+from cutline.check.checker import Checker
+from cutline.check.heap import trim_heap
+from cutline.language import Language
+from cutline.models import Models, ocr
+from cutline.pictures import shared_pixels
+
+log = logging.getLogger("cutline")
+
+_LOOKS = 10
+_GROWTH = 20 * 2**20
+"""An idle server also grows without its models, as when it shows pictures from the history."""
+
+
+async def unload_when_idle(checker: Checker, seconds: float) -> None:
+    """Unload whenever no check or model has run for so long. Runs until it is cancelled."""
+    process, usage, quiet, smallest = psutil.Process(), checker.models.usage(), 0, 0
+    while True:
+        await asyncio.sleep(seconds / _LOOKS)
+        before, usage = usage, checker.models.usage()
+        quiet = 0 if checker.running() or usage != before else quiet + 1
+        if quiet >= _LOOKS and (checker.models.providers() or process.memory_info().rss > smallest + _GROWTH):
+            await asyncio.to_thread(_unload, checker.models)
+            quiet, smallest = 0, process.memory_info().rss
+            log.info("Cutline is idle, and has unloaded its models.")
+
+
+def _unload(models: Models) -> None:
+    """Free the models, tables and decoded pictures. Each loads again when it is next used."""
+    models.unload()
+    ocr.unload()
+    Language.unload()
+    shared_pixels.cache_clear()
+    gc.collect()
+    trim_heap()
