@@ -1,4 +1,4 @@
-"""Time a real server: the first finding, eight checks at once, health under load, and memory over many.
+"""Time a real server: the first finding, eight checks at once, health under load, and memory, busy and idle.
 
 python -m benchmarks.server_load [--checks 500]
 
@@ -30,6 +30,7 @@ from cutline.models import open_models, samples
 
 PLACES = ("Lagos", "Lima", "Oslo", "Manila", "Toronto", "Nairobi", "Naples", "Karachi", "Sydney")
 ROUNDS = 5
+IDLE_SECONDS = 20
 
 _numbers = itertools.count()
 
@@ -114,6 +115,14 @@ async def measure(client: aiohttp.ClientSession, server: psutil.Process, checks:
                 f"resident after {done + 4} more checks: {resident[-1]} MB, most {max(resident)} MB",
                 flush=True,
             )
+    print(f"peak: {peak_megabytes(server.pid)} MB")
+    await asyncio.sleep(2 * IDLE_SECONDS)
+    print(f"resident when idle: {server.memory_info().rss // 10**6} MB")
+    print(f"the first check after that: {(await check(client, *new_claim()))[1]:.1f} s")
+
+
+def peak_megabytes(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 // 10**6
 
 
 async def connect(url: str, token: str, server: psutil.Process, checks: int) -> None:
@@ -136,7 +145,7 @@ def main() -> None:
                 print(json.dumps({"image": f"{name}.jpg", "caption": caption}), file=file)
         subprocess.run([*cutline, "archive", "add", listing], check=True, stdout=sys.stderr)
         token = subprocess.check_output([*cutline, "token", "create", "benchmark"], text=True).strip()
-        serve = [*cutline, "serve", "--offline", "--port", "0"]
+        serve = [*cutline, "serve", "--offline", "--port", "0", "--unload-after", str(IDLE_SECONDS)]
         with log.open("wb") as output, subprocess.Popen(serve, stdout=output, stderr=output) as server:
             try:
                 while not (found := re.search(r"(http://127\.0\.0\.1:\d+)\D", log.read_text("utf-8"))):

@@ -32,6 +32,17 @@ def test_a_file_in_place_of_the_folder_is_refused_in_one_line(cli, tmp_path):
     assert (tmp_path / "file").read_text() == "kept"
 
 
+def test_the_firefox_package_takes_an_id_of_the_signers_own(cli, tmp_path):
+    made = cli("extension", "--zip", tmp_path, "--firefox-id", "cutline@example.org")
+    with zipfile.ZipFile(made.stdout.splitlines()[1]) as archive:
+        manifest = json.loads(archive.read("manifest.json"))
+        assert len(archive.namelist()) == len(set(archive.namelist()))
+        assert "_locales/en/messages.json" in archive.namelist()
+
+    assert manifest["browser_specific_settings"]["gecko"]["id"] == "cutline@example.org"
+    assert cli("extension", "--zip", tmp_path, "--firefox-id", "my cutline").returncode == 2
+
+
 def test_the_chromium_package_runs_a_check(cli, tmp_path, launch, server):
     chromium = launch(extension=unpack(cli, tmp_path, "chromium"))
     chromium.pair(server)

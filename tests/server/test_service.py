@@ -124,7 +124,9 @@ def test_a_port_that_is_taken_is_named_before_anything_is_installed(cli, system,
 def test_the_status_of_a_service_that_failed_gives_the_cause(cli, system, tmp_path):
     home = tmp_path / "home"
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        options.write_options(home, options.Options(taken.getsockname()[1], True, {"CUTLINE_HOME": str(home)}))
+        options.write_options(
+            home, options.Options(taken.getsockname()[1], True, {"CUTLINE_HOME": str(home)})
+        )
         managers.Systemd().install(options.command(home))
         wait_for(lambda: options.log_file(home).exists() and options.log_file(home).stat().st_size)
     (system / "pid").unlink()
@@ -141,7 +143,9 @@ def test_systemd_reads_the_unit_as_it_was_meant(system, tmp_path):
     (system / "pid").unlink()
 
     env = {**os.environ, "SYSTEMD_LOG_LEVEL": "debug"}
-    read = subprocess.run(["systemd-analyze", "verify", systemd.file], env=env, capture_output=True, text=True)
+    read = subprocess.run(
+        ["systemd-analyze", "verify", systemd.file], env=env, capture_output=True, text=True
+    )
 
     assert read.returncode == 0 and f"{systemd.file}:" not in read.stderr
     assert r'''"Zoë's \"100%\" \$\$HOME & <co>"''' in read.stdout

@@ -20,6 +20,7 @@ _CORE = {
     "doctor": "doctor:doctor",
     "eval": "eval:evaluate",
     "extension": "extension:extension",
+    "history": "history:history",
     "models": "models:models",
     "page": "page:page",
     "pair": "token:pair",

@@ -64,7 +64,11 @@ def status(as_json: bool) -> None:
     """Say whether the service is installed, and whether the server answers."""
     home, system = home_folder(), manager()
     port, log = options.read_options(home).port, options.log_file(home)
-    installed, running, url = system.installed(), _serving(home) and _answers(port), f"http://127.0.0.1:{port}/"
+    installed, running, url = (
+        system.installed(),
+        _serving(home) and _answers(port),
+        f"http://127.0.0.1:{port}/",
+    )
     if as_json:
         print_json({"installed": installed, "running": running, "url": url, "log": str(log)})
     elif not installed:
