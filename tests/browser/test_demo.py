@@ -75,7 +75,7 @@ def test_a_right_click_on_the_demo_page_gives_the_right_verdicts(chromium, displ
         assert report["claim"]["caption"] == page.locator(f"#{post} + figcaption").inner_text()
         expect(panel.locator(".verdict h2")).to_have_text(verdict, timeout=1000)
         expect(chromium.badge(panel).get_by_role("button")).to_have_text(verdict)
-        expect(panel.locator(".evidence-item img").first).to_be_visible()
+        expect(panel.locator(".lead img").last).to_be_visible()
 
 
 def test_the_real_menu_and_shortcut_reach_a_covered_picture_on_a_public_site(chromium, display, server):

@@ -10,7 +10,17 @@ from PIL import ImageGrab
 from playwright.sync_api import expect
 
 from browser.engines import HOSTS, ORIGINAL, Engines, stand_in_extension
-from browser.harness import FALSE, Chromium, approve, call, difference, figure, finished, serious_problems
+from browser.harness import (
+    FALSE,
+    Chromium,
+    approve,
+    call,
+    difference,
+    figure,
+    finished,
+    serious_problems,
+    unfold,
+)
 from browser.test_demo import Desktop
 from browser.test_firefox import Firefox
 from browser.test_pages import choose, open_app, submit
@@ -58,6 +68,7 @@ def paired(playwright, tmp_path_factory, site, server, extension):
 def unverified(chromium, server):
     panel = chromium.verify(chromium.visit(figure(CAPTION)))
     assert finished(panel, server)["verdict"] == "unverified"
+    unfold(panel, "elsewhere")
     return panel
 
 
@@ -239,6 +250,7 @@ def send_in_firefox(firefox, name):
     """Presses the button, then accepts Cutline's question and the browser's. Returns the browser's."""
     driver = firefox.driver
     home, known = driver.current_window_handle, set(driver.window_handles)
+    firefox.unfold("elsewhere")
     firefox.find("button", f"Send picture to {name}").click()
     driver.switch_to.window(firefox.until(lambda: set(driver.window_handles) - known).pop())
     firefox.find("button", f"Allow, and send the picture to {name}").click()
