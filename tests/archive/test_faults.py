@@ -98,8 +98,8 @@ def test_a_database_of_rubbish_is_kept_aside_and_a_new_one_started(filled):
 
 
 def test_another_image_model_is_noticed_and_repair_embeds_again(filled, photos):
-    execute(filled, "UPDATE facts SET value = 'old' WHERE name = 'pictures'")
-    execute(filled, "UPDATE vectors SET model = 'old', vector = x'003c' WHERE kind = 'pictures'")
+    execute(filled, "UPDATE facts SET value = 'old' WHERE name = 'candidates'")
+    execute(filled, "UPDATE vectors SET model = 'old', vector = x'003c' WHERE kind = 'candidates'")
     with pytest.raises(CutlineError, match="not indexed with the model now in use"):
         filled.search(photos["rocket"])
 
@@ -109,7 +109,7 @@ def test_another_image_model_is_noticed_and_repair_embeds_again(filled, photos):
 
 
 def test_an_archive_from_a_newer_cutline_is_refused_and_left_alone(filled):
-    execute(filled, "PRAGMA user_version = 2")
+    execute(filled, "PRAGMA user_version = 3")
 
     for command in ("list", "repair"):
         with pytest.raises(CutlineError, match="newer Cutline"):
@@ -145,7 +145,7 @@ def test_a_pack_adds_to_another_archive_without_the_image_model(filled, photos, 
 )
 def test_a_bad_pack_installs_nothing(newsroom, tmp_path, harm, cause):
     with zipfile.ZipFile(FIXTURE) as good, zipfile.ZipFile(tmp_path / "bad", "w") as bad:
-        manifest = json.loads(good.read("manifest.json")) | {"version": 2 if harm == "newer" else 1}
+        manifest = json.loads(good.read("manifest.json")) | {"version": 3 if harm == "newer" else 1}
         bad.writestr("manifest.json", json.dumps(manifest))
         bad.writestr("archive.db", good.read("archive.db").replace(b"Triangles", b"Rectangle"))
     if harm == "cut":

@@ -6,9 +6,11 @@ from collections.abc import AsyncIterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from cutline import Evidence, Host, Query, Sends, hookimpl
+from cutline import ArchiveReader, Evidence, Host, Query, Sends, hookimpl
+from cutline_plugins.archive import readers
 
 if TYPE_CHECKING:
+    from cutline_plugins.archive.manager import Manager
     from cutline_plugins.archive.search import Search
 
 
@@ -25,6 +27,12 @@ class Archive:
 
         return Search(self._host)
 
+    @cached_property
+    def archive_manager(self) -> Manager:
+        from cutline_plugins.archive.manager import Manager
+
+        return Manager(self._host)
+
     def retrieve(self, query: Query) -> AsyncIterator[Evidence]:
         return self._search.find(query.claim.picture if query.kind == "claim" else None, query.text)
 
@@ -32,3 +40,8 @@ class Archive:
 @hookimpl
 def cutline_retrievers(host: Host) -> list[Archive]:
     return [Archive(host)]
+
+
+@hookimpl
+def cutline_archive_readers() -> list[ArchiveReader]:
+    return readers.built_in()

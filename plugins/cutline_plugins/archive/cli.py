@@ -15,7 +15,7 @@ import click
 from cutline import BadInput, Evidence, Host, Picture, to_json
 
 if TYPE_CHECKING:
-    from cutline_plugins.archive.importer import Outcome
+    from cutline_plugins.archive.progress import Outcome
     from cutline_plugins.archive.store import Store
 
 T = TypeVar("T")
@@ -30,27 +30,30 @@ def archive() -> None:
 
 
 @archive.command()
-@click.argument("paths", nargs=-1, required=True, type=_path)
+@click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False))
 @click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="How a list writes 01/02/2024.")
 @_json
 @click.pass_context
 def add(
     context: click.Context,
-    paths: tuple[Path, ...],
+    paths: tuple[str, ...],
     date_order: Literal["dmy", "mdy", "ymd"] | None,
     as_json: bool,
 ) -> None:
-    """Add pictures, videos, folders, saved pages, WARC and WACZ files, or CSV and JSON Lines lists.
+    """Add pictures, videos, folders, saved pages, WARC and WACZ files, lists, or what a plugin reads.
 
     A picture's caption may lie beside it in an XMP, .txt or Google Takeout file. A list has the columns image
     and caption, and may have title, url, published, taken and credit. A list in a folder is added only if you
     name it. Run the command again to resume, or to add what has changed. Adding never removes an entry.
     """
     from cutline_plugins.archive.importer import Importer
+    from cutline_plugins.archive.sources import is_address
     from cutline_plugins.archive.terminal import Bar, print_json, print_unused
 
+    something = any(os.path.exists(name) or is_address(name) for name in paths)
+
     async def work(host: Host) -> Outcome:
-        if any(map(os.path.exists, paths)):
+        if something:
             host.models.prepare()
         with Bar() as bar:
             return await Importer(host, bar).add(paths, date_order)
@@ -163,19 +166,18 @@ def pack(file: Path) -> None:
 @click.argument("file", type=_path)
 def install(file: Path) -> None:
     """Add the entries of a packed archive to this one."""
-    from cutline_plugins.archive import packs
-    from cutline_plugins.archive.importer import Importer
+    from cutline_plugins.archive import packs, vectors
     from cutline_plugins.archive.store import Store
     from cutline_plugins.archive.terminal import Bar
 
     async def work(host: Host) -> packs.Copied:
+        store = Store(host.folder)
         with Bar() as bar:
-            importer = Importer(host, bar)
-            await importer.embed_missing()  # Without models this fails before anything is changed.
-            bar.stage("Installing", None)
-            copied = packs.install(Store(host.folder), file, bar.advance)
-            await importer.embed_missing()
-            importer.update_indexes()
+            await vectors.catch_up(host, store, bar, most=0)  # Without models this fails before any change.
+            bar.stage("installing")
+            copied = packs.install(store, file, bar.advance)
+            await vectors.catch_up(host, store, bar)
+            await vectors.update_indexes(host, store, bar)
         return copied
 
     copied = _with_host(work)
@@ -187,18 +189,17 @@ def install(file: Path) -> None:
 @archive.command()
 def repair() -> None:
     """Check the archive, save what can be read if it is damaged, and index it anew."""
-    from cutline_plugins.archive import packs
-    from cutline_plugins.archive.importer import Importer
+    from cutline_plugins.archive import packs, vectors
     from cutline_plugins.archive.store import Store
     from cutline_plugins.archive.terminal import Bar
 
     async def work(host: Host) -> tuple[Path, packs.Copied] | None:
+        store = Store(host.folder)
         with Bar() as bar:
-            bar.stage("Checking the archive", None)
-            salvaged = packs.salvage(Store(host.folder), bar.advance)
-            importer = Importer(host, bar)
-            await importer.embed_missing()
-            importer.update_indexes(anew=True)
+            bar.stage("checking")
+            salvaged = packs.salvage(store, bar.advance)
+            await vectors.catch_up(host, store, bar)
+            await vectors.update_indexes(host, store, bar, anew=True)
         return salvaged
 
     if salvaged := _with_host(work):
@@ -214,7 +215,7 @@ def _with_host(work: Callable[[Host], Awaitable[T]]) -> T:
 
     async def run() -> T:
         # Managing the archive does not depend on whether checks use it.
-        async with Checker(plugins=["archive"], settings={"archive": {"enabled": True}}) as checker:
+        async with Checker(settings={"archive": {"enabled": True}}) as checker:
             return await work(checker.host("archive"))
 
     return asyncio.run(run())

@@ -13,20 +13,22 @@ from contextlib import suppress
 
 from cutline import BadInput, Host, Picture
 from cutline_plugins.archive.index import Index
-from cutline_plugins.archive.store import Outline, Store
+from cutline_plugins.archive.store import Outline, Rows, Space, Store
+from cutline_plugins.archive.views import views
 
 CANDIDATES = 40
 """How much of a ranking is fetched at first."""
 PATIENCE = 6
 """The copies end where this many candidates in a row are not copies."""
-LIKELY_COPY = 0.66
-"""The cosine from which a candidate gets the matcher's closer look."""
+LIKELY_COPY = {"pictures": 0.66, "candidates": 0.5}
+"""For each model, the cosine from which a candidate gets the matcher's closer look."""
 EARLIEST = 10
 """So many of the earliest entries come before all others."""
 _ONE_BY_ONE = 8
 """After this many copies in a row, the search goes down the ranking in growing strides."""
 
-Ranking = list[tuple[int, float]]
+Ranking = list[tuple[int, bool]]
+"""Pictures, the nearest first, and whether each is likely to be a copy."""
 
 
 class CopyFinder:
@@ -34,7 +36,8 @@ class CopyFinder:
 
     def __init__(self, host: Host, store: Store, picture: Picture) -> None:
         self._matcher, self._store, self._picture = host.matcher, store, picture
-        self._within_reach: dict[int, float] = {}
+        self._models = host.models
+        self._within_reach: dict[int, bool] = {}
         self._compared: dict[int, bool] = {}
         self._given: set[int] = set()
 
@@ -44,17 +47,17 @@ class CopyFinder:
         near = await to_thread(self._store.with_hash_near, hashes)
 
         async def ranking(count: int) -> Ranking:
-            return [(number, 0.0) for number in near[:count]]
+            return [(number, False) for number in near[:count]]
 
         await self._reach(ranking)
 
-    async def look_by_embedding(self, index: Index) -> None:
-        queries = await self._matcher.embeddings(self._picture, urgent=True)
+    async def look_by_embedding(self, space: Space, index: Index) -> None:
+        queries, least = await self._queries(space), LIKELY_COPY[space.kind]
         known = self._within_reach.keys() | self._compared.keys()
 
         async def ranking(count: int) -> Ranking:
             near = await to_thread(index.nearest, queries, count + len(known))
-            return [pair for pair in near if pair[0] not in known][:count]
+            return [(number, cosine >= least) for number, cosine in near if number not in known][:count]
 
         await self._reach(ranking)
 
@@ -63,10 +66,17 @@ class CopyFinder:
         for outline in _by_weight(await to_thread(self._store.outlines, list(self._within_reach))):
             if len(self._given) >= most:
                 return
-            likely = self._within_reach[outline.picture] >= LIKELY_COPY
+            likely = self._within_reach[outline.picture]
             if outline.id not in self._given and await self._is_copy(outline.picture, likely):
                 self._given.add(outline.id)
                 yield outline.id
+
+    async def _queries(self, space: Space) -> Rows:
+        if space.kind == "pictures":
+            return await self._matcher.embeddings(self._picture, urgent=True)
+        regions = [found.region for found in await self._matcher.fingerprints(self._picture)]
+        seen_as = await to_thread(lambda: views(self._picture.image(), regions))
+        return await self._models.embed_candidates(seen_as, urgent=True)
 
     async def _reach(self, fetch: Callable[[int], Awaitable[Ranking]]) -> None:
         """Take in the candidates of a ranking down to its last copy."""
@@ -79,8 +89,8 @@ class CopyFinder:
                 # What has been passed keeps its place, since an approximate index may reorder a longer list.
                 wanted *= 4
                 ranking = list((dict(ranking) | dict(await fetch(wanted))).items())[:wanted]
-            number, cosine = ranking[at] if at < len(ranking) else (None, 0.0)
-            if number and await self._is_copy(number, misses < 2 and cosine >= LIKELY_COPY):
+            number, likely = ranking[at] if at < len(ranking) else (None, False)
+            if number and await self._is_copy(number, misses < 2 and likely):
                 last, hits, misses = at, hits + 1, 0
                 stride = 2 * stride if hits >= _ONE_BY_ONE else 1
             elif stride > 1:

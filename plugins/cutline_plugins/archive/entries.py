@@ -1,11 +1,9 @@
-"""An archive entry, and the records and problems that the file readers give the importer."""
+"""An entry as the archive stores it, and a problem with one that it could not store."""
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -13,7 +11,8 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from cutline import Evidence, Picture, Review, clean_text, to_json
+from cutline import ArchiveEntry, Evidence, Picture, Review, clean_text, to_json
+from cutline_plugins.archive.folders import stamp
 
 TEXT_CHARACTERS = 20_000
 
@@ -33,6 +32,13 @@ class Entry:
     review: Review | None = None
     file: str = ""
     """Where it was added from. Not part of its identity, so a folder that has moved adds nothing new."""
+
+    @classmethod
+    def of(cls, given: ArchiveEntry, file: str = "") -> Entry:
+        """Return what a reader gave, as text that can be stored."""
+        fields = {name: getattr(given, name) for name in vars(cls())} | {"file": file}
+        texts = {name: storable(v[:TEXT_CHARACTERS]) for name, v in fields.items() if isinstance(v, str)}
+        return cls(**fields | texts)
 
     @classmethod
     def loads(cls, text: str) -> Entry:
@@ -63,33 +69,11 @@ _ENTRY = TypeAdapter(Entry)
 
 
 @dataclass(frozen=True)
-class Record:
-    """An entry that has not been read yet. Its `stamp` changes whenever what it would hold does."""
-
-    where: str
-    stamp: str
-    load: Callable[[], tuple[Entry, Picture | None]]
-
-
-@dataclass(frozen=True)
 class Problem:
     where: str
     reason: str
     skipped: bool = True
     """False for a remark on an entry that is added all the same."""
-
-
-def stamp(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]
-
-
-def state_of(path: Path | None) -> tuple[int, int] | None:
-    """Return a file's size and time, which tell that it has changed without reading it."""
-    try:
-        status = path.stat() if path else None
-    except (OSError, ValueError):
-        return None
-    return status and (status.st_size, status.st_mtime_ns)
 
 
 def storable(text: object) -> str:

@@ -1,7 +1,9 @@
-"""Walks folders, and finds files by names that another system may have spelled differently."""
+"""Walks folders, tells when files change, and finds files by names that another system has respelled."""
 
 from __future__ import annotations
 
+import hashlib
+import json
 import os
 import re
 import unicodedata
@@ -18,8 +20,10 @@ _PAGE_FOLDER = re.compile(r"(.+)[_.-](?:files|Dateien|fichiers|archivos|arquivos
 _HOUSEKEEPING = ("@eaDir", "__MACOSX", "$RECYCLE.BIN", "Thumbs.db", "desktop.ini")
 
 
-def walk(top: Path, refused: Callable[[OSError], None]) -> Iterator[tuple[Path, Role]]:
-    """Yield everything under `top` with its role. A hidden folder is not entered."""
+def walk(
+    top: Path, refused: Callable[[OSError], None], is_whole: Callable[[Path], bool]
+) -> Iterator[tuple[Path, Role]]:
+    """Yield everything under `top` with its role. A hidden folder is not entered, nor one that `is_whole`."""
     visited: set[str] = set()
     of_pages: set[Path] = set()
     for name, folders, files in os.walk(top, onerror=refused, followlinks=True):
@@ -29,6 +33,9 @@ def walk(top: Path, refused: Callable[[OSError], None]) -> Iterator[tuple[Path, 
         visited.add(real)
         yield from ((folder / inner, "hidden folder") for inner in sorted(filter(_is_hidden, folders)))
         folders[:] = sorted(inner for inner in folders if not _is_hidden(inner))
+        whole = [inner for inner in folders if is_whole(folder / inner)]
+        yield from ((folder / inner, "content") for inner in whole)
+        folders[:] = [inner for inner in folders if inner not in whole]
         pages = {Path(file).stem for file in files if PAGE_SUFFIX.search(file.lower())}
         for inner in folders:
             if folder in of_pages or ((match := _PAGE_FOLDER.fullmatch(inner)) and match[1] in pages):
@@ -41,6 +48,19 @@ def walk(top: Path, refused: Callable[[OSError], None]) -> Iterator[tuple[Path, 
                 yield path, "special file"
             else:
                 yield path, "page asset" if folder in of_pages else "content"
+
+
+def stamp(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]
+
+
+def state_of(path: Path | None) -> tuple[int, int] | None:
+    """Return a file's size and time, which tell that it has changed without reading it."""
+    try:
+        status = path.stat() if path else None
+    except (OSError, ValueError):
+        return None
+    return status and (status.st_size, status.st_mtime_ns)
 
 
 def folded(name: str) -> str:

@@ -1,210 +1,245 @@
-"""Adds files to the archive, a few entries a transaction, so that a kill loses only those."""
+"""Adds to the archive, a few entries a transaction, so that a kill loses only those.
+
+Three steps overlap: readers yield entries, a thread for each core reduces and hashes their pictures, and the
+models embed them in batches. Entries are stored in the order in which they were read.
+"""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterator, Sequence
+import os
+from asyncio import to_thread
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Protocol
 
-import numpy as np
-
-from cutline import BadInput, Host, Picture
-from cutline_plugins.archive.entries import Entry, Problem, Record, storable
-from cutline_plugins.archive.file_readers import Source, Unused, find_files
-from cutline_plugins.archive.index import Index
-from cutline_plugins.archive.lists import Order
-from cutline_plugins.archive.store import Addition, Rows, Space, Store
+from cutline import ArchiveEntry, ArchiveReader, BadInput, CutlineError, Host, Picture
+from cutline_plugins.archive import vectors
+from cutline_plugins.archive.entries import Entry, Problem
+from cutline_plugins.archive.folders import stamp
+from cutline_plugins.archive.progress import Outcome, Progress
+from cutline_plugins.archive.reading import Order, Reading, Scope
+from cutline_plugins.archive.sources import Sources, is_bare
+from cutline_plugins.archive.store import Addition, Store
+from cutline_plugins.archive.vectors import BATCH
+from cutline_plugins.archive.views import views
 
 COPY_SIZE = 1024
-BATCH = 8
+_LARGE_BYTES = 32 * 2**20
+"""No further file is read while one of this size is in memory."""
 
 
-class Watcher(Protocol):
-    def stage(self, name: str, total: int | None) -> None: ...
-
-    def advance(self, steps: int) -> None: ...
-
-    def problem(self, problem: Problem) -> None: ...
+@dataclass(frozen=True)
+class _Reduced:
+    addition: Addition
+    views: list[Picture] = field(default_factory=list)
 
 
-@dataclass
-class Outcome:
-    added: int = 0
-    unchanged: int = 0
-    skipped: int = 0
-    """The files and rows that gave nothing: those with a problem, and those in `unused`."""
-    problems: list[Problem] = field(default_factory=list)
-    unused: list[Unused] = field(default_factory=list)
+_Step = asyncio.Task[list[_Reduced]] | Reading
+"""An entry whose picture is being reduced, or the end of a source."""
 
 
 class Importer:
-    """Fills an archive. Reading files and SQLite block the loop, so run it only in a command of its own."""
+    """One import. Nothing in it blocks the event loop, and cancelling it keeps what has been stored."""
 
-    def __init__(self, host: Host, watcher: Watcher) -> None:
-        self._host, self._watcher = host, watcher
+    def __init__(self, host: Host, progress: Progress) -> None:
+        self._host, self._progress = host, progress
         self._store = Store(host.folder)
-        self._outcome = Outcome()
-        self._waiting: list[Addition] = []
         self._used: set[Path] = set()
+        self._cores = asyncio.Semaphore(os.cpu_count() or 1)
+        self._steps: asyncio.Queue[_Step | None] = asyncio.Queue(BATCH)
+        self._reducing: set[asyncio.Task[list[_Reduced]]] = set()
 
-    @property
-    def _spaces(self) -> tuple[Space, Space]:
-        models = self._host.models
-        return Space("pictures", models.image_model), Space("captions", models.sentence_model)
+    async def add(self, names: Sequence[Path | str], order: Order | None = None) -> Outcome:
+        sources = Sources(await to_thread(self._host.archive_readers))
+        await to_thread(sources.add_named, names)
+        return await self._add(sources, Scope(), order)
 
-    async def add(self, paths: Sequence[Path], order: Order | None = None) -> Outcome:
-        found = find_files(paths)
-        for problem in found.problems:
-            self._report(problem)
-        if sources := found.sources:
-            await self.embed_missing()
-            # Lists and pages first, so that their pictures are not added again without their words.
-            for source in sources:
-                if source.kind != "photo":
-                    await self._add_source(source, order)
-            if photos := [s for s in sources if s.kind == "photo" and s.path not in self._used]:
-                self._watcher.stage("Adding pictures", len(photos))
-            for source in photos:
-                await self._add_source(source, order)
-            await self._flush()
-            self.update_indexes()
-        self._outcome.unused = found.unused(self._used)
-        self._outcome.skipped += sum(group.count for group in self._outcome.unused)
-        return self._outcome
+    async def add_upload(self, folder: Path, order: Order | None, *, lists: bool) -> Outcome:
+        sources, folder = (
+            Sources(await to_thread(self._host.archive_readers)),
+            await to_thread(folder.resolve),
+        )
+        await to_thread(partial(sources.add_upload, folder, everything=lists))
+        return await self._add(sources, Scope(folder), order)
 
-    async def embed_missing(self) -> None:
-        """Embed what lacks a vector, after a change of model or an install from a machine with another."""
-        facts = self._store.facts()
-        for space in self._spaces:
-            if facts.get(space.kind) == space.model:
+    async def add_one(self, entry: Entry, picture: Picture) -> str:
+        """Add a picture without waiting for a long migration, and return its entry's key."""
+        reduced = await self._reduce(entry, picture, "", "")
+        await self._put(reduced)
+        await vectors.catch_up(self._host, self._store, self._progress, most=BATCH)
+        return reduced[0].addition.key
+
+    async def _add(self, sources: Sources, scope: Scope, order: Order | None) -> Outcome:
+        for problem in sources.problems:
+            self._progress.report(replace(problem, where=scope.shown(problem.where)))
+        if sources.found:
+            await vectors.catch_up(self._host, self._store, self._progress, most=0)
+            self._progress.stage("adding", len(sources.found))
+            steps = [asyncio.create_task(self._read_all(sources, scope, order))]
+            steps.append(asyncio.create_task(self._store_all()))
+            try:
+                await asyncio.gather(*steps)
+            finally:
+                for task in (running := [*steps, *self._reducing]):
+                    task.cancel()
+                await asyncio.gather(*running, return_exceptions=True)
+            await vectors.catch_up(self._host, self._store, self._progress)
+            await vectors.update_indexes(self._host, self._store, self._progress)
+        outcome = self._progress.outcome
+        for group in await to_thread(sources.unused, self._used):
+            outcome.unused.append(replace(group, files=list(map(scope.shown, group.files))))
+            outcome.skipped += group.count
+        return outcome
+
+    async def _read_all(self, sources: Sources, scope: Scope, order: Order | None) -> None:
+        for location, reader in sources.in_order():
+            if is_bare(reader) and location in self._used:
                 continue
-            if owners := self._store.without_vectors(space):
-                self._watcher.stage(f"Indexing {space.kind} with the model now in use", len(owners))
-            for start in range(0, len(owners), BATCH):
-                batch = owners[start : start + BATCH]
-                self._store.put_vectors(space, await self._vectors_of(space, batch))
-                self._watcher.advance(len(batch))
-            self._store.adopt(space)
+            reading = Reading(location, order, scope, self._progress)
+            await self._read(reading, reader)
+            reading.expect(0)
+            # A picture that this source has described is no longer to be added alone.
+            described = sum(
+                path in sources.found and is_bare(sources.found[path]) and path != location
+                for path in reading.used - self._used
+            )
+            self._progress.expect(-described)
+            self._used |= reading.used
+        await self._steps.put(None)
 
-    def update_indexes(self, *, anew: bool = False) -> None:
-        self._watcher.stage("Updating the index", None)
-        for space in self._spaces:
-            Index(self._store, space).update(self._watcher.advance, anew=anew)
-
-    async def _vectors_of(self, space: Space, owners: list[int]) -> dict[int, Rows]:
-        if space.kind == "captions":
-            entries = self._store.entries(owners)
-            rows = await self._embed_passages([stored.entry.passages for stored in entries])
-            return {stored.id: part for stored, part in zip(entries, rows, strict=True)}
-        pictures = {number: picture for number in owners if (picture := self._store.picture(number))}
-        embedded = await asyncio.gather(*map(self._host.matcher.embeddings, pictures.values()))
-        return dict(zip(pictures, embedded, strict=True))
-
-    async def _embed_passages(self, groups: list[list[str]]) -> list[Rows]:
-        rows = await self._host.models.embed_sentences([text for group in groups for text in group])
-        return np.split(rows, np.cumsum([len(group) for group in groups]))[:-1]
-
-    async def _add_source(self, source: Source, order: Order | None) -> None:
-        origin, whole = storable(source.path), source.whole_stamp()
-        seen, finished = self._store.seen(origin)
-        if whole and whole == finished:
-            self._outcome.unchanged += len(set(seen.values()))
-            self._used.update(self._store.files_used_by(origin))
+    async def _read(self, reading: Reading, reader: ArchiveReader) -> None:
+        if not await to_thread(self._recall, reading, reader):
             return
-        current: set[str] = set()
-        skipped, added = self._outcome.skipped, False
-        used: set[Path] = set()
-        for item in self._records(source, order, used):
-            if isinstance(item, Problem):
-                self._report(item)
-            elif item.stamp in seen or item.stamp in current:
-                current.add(item.stamp)
-                self._outcome.unchanged += 1
-            elif await self._prepare(item, origin):
-                current.add(item.stamp)
-                added = True
-            self._watcher.advance(1)
-        self._used |= used
-        if not current and self._outcome.skipped == skipped:
-            self._report(Problem(str(source.path), "It holds nothing to add."))
-        if whole and self._outcome.skipped == skipped:
-            await self._flush()
-            self._store.finish(origin, whole, used)
-        if added and seen.keys() - current:
-            await self._flush()
-            self._note_earlier_versions(source, current)
+        try:
+            async for given in reader.read(reading):
+                await self._take(reading, given)
+        except CutlineError as error:  # One odd file must not end an import of thousands.
+            reading.report(str(error))
+        await self._steps.put(reading)
 
-    def _note_earlier_versions(self, source: Source, current: set[str]) -> None:
+    def _recall(self, reading: Reading, reader: ArchiveReader) -> bool:
+        """Look up what the source gave before, and return whether it has to be read."""
+        location = reading.location
+        if isinstance(location, Path) and not reading.allows(location):
+            self._progress.report(Problem(location.name, "It is a link to a file that is not in the upload."))
+            return False
+        reading.seen, finished = self._store.seen(reading.origin)
+        if isinstance(location, Path) and not reading.scope.upload and hasattr(reader, "stamp"):
+            reading.whole = reader.stamp(location)
+        if reading.whole and reading.whole == finished:
+            self._progress.advance(0, unchanged=len(set(reading.seen.values())))
+            reading.used.update(self._store.files_used_by(reading.origin))
+            return False
+        return True
+
+    async def _take(self, reading: Reading, given: ArchiveEntry) -> None:
+        entry, picture = reading.entry_of(given), given.picture
+        if not picture and not entry.passages:
+            reading.report("It has no picture, caption or title by which to find it.", given.where)
+            return
+        mark = given.stamp
+        if not mark or reading.scope.upload:
+            mark = await to_thread(lambda: stamp(entry.dumps(), picture and picture.digest))
+        if reading.knows(mark):
+            return
+        reading.current.add(mark)
+        reading.count()
+        await self._cores.acquire()
+        task = asyncio.create_task(self._reduce_or_report(reading, entry, picture, mark, given.where))
+        self._reducing.add(task)
+        task.add_done_callback(self._reducing.discard)
+        await self._steps.put(task)
+        if picture and len(picture.data) > _LARGE_BYTES:
+            await asyncio.wait([task])
+
+    async def _reduce_or_report(
+        self, reading: Reading, entry: Entry, picture: Picture | None, mark: str, where: str
+    ) -> list[_Reduced]:
+        try:
+            return await self._reduce(entry, picture, reading.origin, mark)
+        except BadInput as error:
+            reading.fail(str(error), where)
+            return []
+        finally:
+            self._cores.release()
+
+    async def _reduce(self, entry: Entry, original: Picture | None, origin: str, mark: str) -> list[_Reduced]:
+        """Return what is stored of an entry: one addition, or one for each scene of a video."""
+        addition = Addition(entry=entry, origin=origin, stamp=mark)
+        if original is None:
+            return [_Reduced(addition)]
+        frames = [frame for _, frame in await to_thread(original.scenes)] or [original]
+        reduced = []
+        for number, frame in enumerate(frames):
+            prints = await self._host.matcher.fingerprints(frame)
+            copy, seen_as = await to_thread(_copy_and_views, frame, [found.region for found in prints])
+            # A video's last scene bears the stamp, so that an import that is cut off takes it up again.
+            own = mark if number == len(frames) - 1 else f"{mark}-{number}"
+            hashes = [found.bits for found in prints]
+            reduced.append(_Reduced(replace(addition, picture=copy, hashes=hashes, stamp=own), seen_as))
+        return reduced
+
+    async def _store_all(self) -> None:
+        batch: list[_Reduced] = []
+        ended: list[Reading] = []
+        entries = 0
+        while True:
+            if isinstance(step := await self._steps.get(), Reading):
+                ended.append(step)
+            elif step and (reduced := await step):
+                batch += reduced
+                entries += 1
+            if step is None or max(len(batch), len(ended)) >= BATCH:
+                added = await self._put(batch)
+                self._progress.advance(entries, added=added, unchanged=len(batch) - added)
+                await to_thread(self._conclude, ended)
+                batch, ended, entries = [], [], 0
+            if step is None:
+                return
+
+    async def _put(self, batch: list[_Reduced]) -> int:
+        """Embed and store a batch, and count the entries that were new."""
+        if not batch:
+            return 0
+        pictures, captions = vectors.picture_spaces(self._host)[0], vectors.caption_space(self._host)
+        new = {one.addition.picture: one.views for one in batch if one.addition.picture}
+        stored = await to_thread(self._store.digests_among, [copy.digest for copy in new])
+        new = {copy: seen_as for copy, seen_as in new.items() if copy.digest not in stored}
+        rows = await vectors.embed_copies(self._host, pictures, list(new), list(new.values()))
+        embedded = dict(zip(new, rows, strict=True))
+        passages = await vectors.embed_passages(self._host, [one.addition.entry.passages for one in batch])
+        ready = []
+        for addition, words in zip((one.addition for one in batch), passages, strict=True):
+            seen = {pictures: embedded[addition.picture]} if addition.picture in embedded else {}
+            ready.append(replace(addition, vectors={captions: words} | seen))
+        return await to_thread(self._store.add, ready)
+
+    def _conclude(self, ended: list[Reading]) -> None:
+        """Close the books on sources whose entries are all stored."""
+        for reading in ended:
+            if not reading.current and not reading.failed:
+                self._progress.report(Problem(reading.origin, "It holds nothing to add."))
+            elif reading.whole and not reading.failed:
+                self._store.finish(reading.origin, reading.whole, reading.used)
+            if reading.current - reading.seen.keys() and reading.seen.keys() - reading.current:
+                self._note_earlier_versions(reading)
+
+    def _note_earlier_versions(self, reading: Reading) -> None:
         """Name the entries that a file gave before, for a picture and address that it now describes anew."""
-        seen, _ = self._store.seen(storable(source.path))
-        now = {seen[stamp] for stamp in current & seen.keys()}
+        seen, _ = self._store.seen(reading.origin)
+        now = {seen[mark] for mark in reading.current & seen.keys()}
         entries = self._store.entries(sorted(set(seen.values())))
         described = {(stored.picture_id, stored.entry.url) for stored in entries if stored.id in now}
         if ids := [s.id for s in entries if s.id not in now and (s.picture_id, s.entry.url) in described]:
-            reason = (
-                "What it said before of the same picture is kept too."
-                f" If that was a mistake: cutline archive remove {' '.join(map(str, ids))}"
-            )
-            self._report(Problem(str(source.path), reason, skipped=False))
+            reason = "What it said before of the same picture is kept too."
+            if not reading.scope.upload:
+                reason += f" If that was a mistake: cutline archive remove {' '.join(map(str, ids))}"
+            reading.report(reason, skipped=False)
 
-    def _records(self, source: Source, order: Order | None, used: set[Path]) -> Iterator[Record | Problem]:
-        try:
-            records = source.records(order, used)
-            if source.kind == "list":
-                rows = list(records)
-                self._watcher.stage(f"Adding {source.path.name}", len(rows))
-                records = iter(rows)
-            elif source.kind != "photo":
-                self._watcher.stage(f"Adding {source.path.name}", None)
-            yield from records
-        except BadInput as error:
-            yield Problem(str(source.path), str(error))
-        except Exception as error:  # One odd file must not end an import of thousands.
-            self._host.log.debug("Reading %s failed", source.path, exc_info=True)
-            yield Problem(str(source.path), f"Could not be read ({type(error).__name__}: {error}).")
 
-    async def _prepare(self, record: Record, origin: str) -> bool:
-        try:
-            entry, original = record.load()
-            scenes = original.scenes() if original else []
-            copies = [Picture(frame.jpeg(COPY_SIZE)) for _, frame in scenes]
-            copy = copies.pop() if copies else original and Picture(original.jpeg(COPY_SIZE))
-        except BadInput as error:
-            self._report(Problem(record.where, str(error)))
-            return False
-        # A video's last scene bears the record's stamp, so that an import that is cut off takes it up again.
-        for number, scene in enumerate(copies):
-            await self._queue(entry, scene, origin, f"{record.stamp}-{number}")
-        await self._queue(entry, copy, origin, record.stamp)
-        return True
-
-    async def _queue(self, entry: Entry, copy: Picture | None, origin: str, stamp: str) -> None:
-        hashes = [found.bits for found in await self._host.matcher.fingerprints(copy)] if copy else []
-        self._waiting.append(Addition(entry=entry, picture=copy, hashes=hashes, origin=origin, stamp=stamp))
-        if len(self._waiting) >= BATCH:
-            await self._flush()
-
-    async def _flush(self) -> None:
-        batch, self._waiting = self._waiting, []
-        if not batch:
-            return
-        pictures, captions = self._spaces
-        new = list({a.picture for a in batch if a.picture and not self._store.has_picture(a.picture.digest)})
-        embedded = dict(zip(new, await asyncio.gather(*map(self._host.matcher.embeddings, new)), strict=True))
-        passages = await self._embed_passages([addition.entry.passages for addition in batch])
-        ready = []
-        for addition, rows in zip(batch, passages, strict=True):
-            vectors = {captions: rows}
-            if addition.picture in embedded:
-                vectors[pictures] = embedded[addition.picture]
-            ready.append(replace(addition, vectors=vectors))
-        added = self._store.add(ready)
-        self._outcome.added += added
-        self._outcome.unchanged += len(batch) - added
-
-    def _report(self, problem: Problem) -> None:
-        self._outcome.problems.append(problem)
-        self._outcome.skipped += problem.skipped
-        self._watcher.problem(problem)
+def _copy_and_views(
+    picture: Picture, regions: list[tuple[float, float, float, float]]
+) -> tuple[Picture, list[Picture]]:
+    return Picture(picture.jpeg(COPY_SIZE)), views(picture.image(COPY_SIZE), regions)

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cutline import CutlineError
-from cutline_plugins.archive.entries import state_of
+from cutline_plugins.archive.folders import state_of
 from cutline_plugins.archive.store import Rows, Space, Store
 
 if TYPE_CHECKING:
@@ -72,6 +72,8 @@ class Index:
             ) from error
 
     def _update(self, advance: Callable[[int], None], anew: bool) -> None:
+        # Without vectors, another model has taken this one's place.
+        anew = anew or not self._store.vectors_after(self._space, 0, 1)[0]
         identity = self._store.facts().get("identity", "")
         graph, last = (None, 0) if anew else self._load(identity)
         if len(self._store.vectors_after(self._space, last, SCAN_LIMIT + 1)[0]) <= SCAN_LIMIT:
@@ -82,7 +84,7 @@ class Index:
             ids, rows = chunk
             if graph is None:
                 graph = _new_graph(rows.shape[1])
-            graph.add(np.array(ids, np.uint64), _rounded(rows), threads=_threads())
+            graph.add(np.array(ids, np.uint64), _rounded(rows), threads=0)
             last = ids[-1]
             advance(len(ids))
         body = graph.save() if graph is not None else None
@@ -153,8 +155,3 @@ def _rounded(rows: Rows) -> NDArray[np.int8]:
     """A cosine ignores length, so each row is stretched to use all eight bits."""
     largest = np.maximum(np.abs(rows).max(axis=1, keepdims=True), 1e-9)
     return np.asarray(np.rint(rows * (127 / largest)), np.int8)
-
-
-def _threads() -> int:
-    """Half the machine, so that a server beside the import stays responsive."""
-    return max(1, (os.cpu_count() or 1) // 2)

@@ -1,4 +1,4 @@
-"""Reads CSV and JSON Lines lists of pictures and captions."""
+"""Reads lists of pictures and captions."""
 
 from __future__ import annotations
 
@@ -8,19 +8,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
-from cutline import BadInput, Picture, parse_date, read_rows
-from cutline_plugins.archive.entries import TEXT_CHARACTERS, Entry, Problem, Record, stamp, state_of, storable
-from cutline_plugins.archive.folders import file_named
-from cutline_plugins.archive.photos import read_photo
-from cutline_plugins.archive.sidecars import Sidecars, sidecars_of
-
-Order = Literal["dmy", "mdy", "ymd"]
+from cutline import ArchiveEntry, ArchiveSource, BadInput, Picture, parse_date, read_rows
+from cutline_plugins.archive.entries import TEXT_CHARACTERS, Entry, storable
+from cutline_plugins.archive.folders import file_named, stamp, state_of
+from cutline_plugins.archive.photos import read_photo, used_sidecars
+from cutline_plugins.archive.reading import Order
 
 _TEXTS = ("caption", "title", "url", "credit", "text", "language")
 _DATES = ("published", "taken", "archived")
@@ -37,40 +34,38 @@ _ALIASES = {alias: name for name, aliases in _OTHER_NAMES.items() for alias in a
 _NOTHING = re.compile(r"|[-–—?]+|#?n/?a|nan|nat|null|none|unknown|undated|n\.d\.|\\n", re.IGNORECASE)
 
 
-def read_list(path: Path, order: Order | None, used: set[Path]) -> Iterator[Record | Problem]:
-    """Yield a record or a problem for each row. `used` collects the files that the rows draw on."""
+def list_entries(path: Path, source: ArchiveSource) -> Iterator[ArchiveEntry]:
+    """Yield an entry for each row that is not stored yet, and report those that cannot be used."""
     rows = list(read_rows(path, ["image", "caption"], _ALIASES))
-    orders = {name: order or _order_of([row.values.get(name) for row in rows]) for name in _DATES}
+    source.expect(len(rows))
+    orders = {name: source.date_order or _order_of([row.values.get(name) for row in rows]) for name in _DATES}
     for row in rows:
-        where = f"{path}, line {row.line}"
+        where = f"line {row.line}"
         try:
             if row.error:
                 raise BadInput(row.error)
-            image = _locate(_text(row.values, "image"), path.parent)
-            used.add(image)
+            image = source.use(_locate(_text(row.values, "image"), path.parent, source))
             fields: dict[str, Any] = {name: _text(row.values, name) for name in _TEXTS}
             for name in _DATES:
                 typed = _text(row.values, name)
                 if re.fullmatch(r"(18|19|20)\d\d([-/.]\d\d?|\.0)?|\d\d?[-/.]\d{4}|[^\W\d]+\.? \d{4}", typed):
-                    yield Problem(where, f"{typed!r} names no day, so {name} is left empty.", skipped=False)
+                    source.report(f"{typed!r} names no day, so {name} is left empty.", where, skipped=False)
                 elif typed:
                     fields[name] = _day(typed, orders[name])
+            if entry := _unless_stored(image, fields, source):
+                yield replace(entry, where=where)
         except BadInput as error:
-            yield Problem(where, str(error))
-            continue
-        entry = Entry(**fields)
-        # The picture's own metadata is used only where the list has no caption.
-        sidecars = None if entry.caption else sidecars_of(image)
-        used.update(beside := list(filter(None, sidecars or ())))
-        states = map(state_of, (image, *beside))
-        yield Record(where, stamp(entry.dumps(), image, *states), partial(_load, entry, image, sidecars))
+            source.report(str(error), where)
 
 
-def _load(entry: Entry, image: Path, sidecars: Sidecars | None) -> tuple[Entry, Picture]:
-    if sidecars is None:
-        return replace(entry, file=storable(image)), Picture.open(image)
-    own, picture = read_photo(image, sidecars)
-    return replace(own, **{name: value for name, value in vars(entry).items() if value}), picture
+def _unless_stored(image: Path, fields: dict[str, Any], source: ArchiveSource) -> ArchiveEntry | None:
+    # The picture's own metadata is used only where the list has no caption.
+    sidecars = None if fields["caption"] else used_sidecars(image, source)
+    mark = stamp(Entry(**fields).dumps(), image, *map(state_of, (image, *filter(None, sidecars or ()))))
+    if source.holds(mark):
+        return None
+    own = ArchiveEntry(picture=Picture.open(image)) if sidecars is None else read_photo(image, sidecars)
+    return replace(own, file=image, stamp=mark, **{name: value for name, value in fields.items() if value})
 
 
 def _day(typed: str, order: Order | None) -> date:
@@ -96,7 +91,7 @@ def _text(values: dict[str, Any], name: str) -> str:
     return "" if _NOTHING.fullmatch(text) else text[:TEXT_CHARACTERS]
 
 
-def _locate(name: str, folder: Path) -> Path:
+def _locate(name: str, folder: Path, source: ArchiveSource) -> Path:
     """Find a picture as its name may have been written on another system."""
     if not name:
         raise BadInput('"image" is empty.')
@@ -106,12 +101,14 @@ def _locate(name: str, folder: Path) -> Path:
         )
     plain = url2pathname(urlsplit(name).path) if re.match("file:/(?!/)|file:///", name) else name
     slashed = plain.replace("\\", "/")
+    if not source.allows(folder / slashed):
+        raise BadInput(f"{name} is not in the upload. Name each picture by its path from the list.")
     for spelling in (plain, slashed, unquote(slashed), unicodedata.normalize("NFD", slashed)):
         with suppress(OSError, ValueError, RuntimeError):
-            if (path := folder / Path(spelling).expanduser()).is_file():
-                return path.resolve()
+            if source.allows(path := folder / Path(spelling).expanduser()) and path.is_file():
+                return path
     if alike := file_named((folder / slashed).parent, (folder / slashed).name):
-        return alike.resolve()
+        return alike
     raise BadInput(f"There is no picture {name} (looked in {folder}).")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import shutil
 import sqlite3
 import tempfile
@@ -22,7 +23,7 @@ from pydantic import BaseModel
 from cutline import BadInput, CutlineError, Picture, replacing
 from cutline_plugins.archive.entries import Entry
 from cutline_plugins.archive.schema import FILE, MIGRATIONS, REMEDY
-from cutline_plugins.archive.store import Addition, Space, Store, unpacked
+from cutline_plugins.archive.store import PICTURE_KINDS, Addition, Space, Store, unpacked
 
 _MANIFEST = "manifest.json"
 
@@ -67,6 +68,12 @@ def set_aside(store: Store, ids: Iterable[int]) -> Path:
     target = _fresh_name(store.folder, "removed-{}.cutline-archive")
     pack(store, target, sorted(ids))
     return target
+
+
+def removal(store: Store, name: str) -> Path | None:
+    """Return the file that `set_aside` wrote with this stem."""
+    path = store.folder / f"{name}.cutline-archive"
+    return path if re.fullmatch(r"removed-[\d-]{15,24}", name) and path.is_file() else None
 
 
 def install(store: Store, source: Path, advance: Callable[[int], None]) -> Copied:
@@ -184,11 +191,15 @@ def _addition(db: sqlite3.Connection, number: int, text: str, picture_id: int | 
         query = (
             "SELECT kind, model, vector FROM vectors INDEXED BY vectors_by_owner WHERE owner = ? AND kind = ?"
         )
-        for owner in ((picture_id, "pictures"), (number, "captions")):
+        for owner in (*((picture_id, kind) for kind in PICTURE_KINDS), (number, "captions")):
             for kind, model, vector in db.execute(query, owner):
                 blobs[Space(kind, model)].append(vector)
     vectors = {space: unpacked(rows) for space, rows in blobs.items()}
-    return Addition(entry=Entry.loads(text), picture=picture, hashes=list(hashes), vectors=vectors)
+    former = []
+    with suppress(sqlite3.Error):  # Version 1 has none.
+        former = [key for (key,) in db.execute("SELECT key FROM former_keys WHERE entry = ?", (number,))]
+    entry = Entry.loads(text)
+    return Addition(entry=entry, picture=picture, hashes=list(hashes), vectors=vectors, former_keys=former)
 
 
 def _checksum(path: Path) -> str:

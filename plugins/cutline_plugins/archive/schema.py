@@ -32,4 +32,12 @@ CREATE INDEX seen_by_entry ON seen (entry);
 CREATE TABLE finished (origin TEXT PRIMARY KEY, stamp TEXT NOT NULL, used TEXT NOT NULL) WITHOUT ROWID
 """
 
-MIGRATIONS = [_VERSION_1.split(";")]
+# Vectors may now be of the kind "candidates", and a corrected entry is still known by its earlier keys.
+_VERSION_2 = """
+CREATE TABLE former_keys (
+    key TEXT PRIMARY KEY, entry INTEGER NOT NULL REFERENCES entries ON DELETE CASCADE
+) WITHOUT ROWID;
+CREATE INDEX former_keys_by_entry ON former_keys (entry)
+"""
+
+MIGRATIONS = [_VERSION_1.split(";"), _VERSION_2.split(";")]

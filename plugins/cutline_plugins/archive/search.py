@@ -9,7 +9,8 @@ from dataclasses import replace
 from cutline import Evidence, Host, Picture, SourceError
 from cutline_plugins.archive.copies import CopyFinder
 from cutline_plugins.archive.index import Index
-from cutline_plugins.archive.store import Kind, Space, Store
+from cutline_plugins.archive.store import Space, Store
+from cutline_plugins.archive.vectors import caption_space, picture_spaces
 
 COPY_ENTRIES = 90
 """The most entries with the picture that one search gives. A check takes 100 results from a retriever."""
@@ -31,7 +32,7 @@ class Search:
             return
         given: set[int] = set()
         if picture:
-            async for number in self._with_picture(picture, facts):
+            async for number in self._with_picture(picture):
                 given.add(number)
                 for item in await to_thread(self._evidence, [number]):
                     yield replace(item, found_by="image", same_image=True)
@@ -40,33 +41,49 @@ class Search:
             for item in await to_thread(self._evidence, near):
                 yield item
 
-    async def _with_picture(self, picture: Picture, facts: dict[str, str]) -> AsyncIterator[int]:
+    async def _with_picture(self, picture: Picture) -> AsyncIterator[int]:
         finder = CopyFinder(self._host, self._store, picture)
         await finder.look_by_hash()
         async for number in finder.entries(FIRST_ENTRIES):
             yield number
         # Even after a hit: the earliest copy may be another crop, which no hash finds.
-        await finder.look_by_embedding(self._index("pictures", self._host.models.image_model, facts))
+        searched: set[Space] = set()
+        # Asked again afterwards, since a migration that has just ended takes the old vectors away.
+        while spaces := [space for space in await to_thread(self._spaces) if space not in searched]:
+            for space in spaces:
+                await finder.look_by_embedding(space, self._index(space))
+                searched.add(space)
         async for number in finder.entries(COPY_ENTRIES):
             yield number
+
+    def _spaces(self) -> list[Space]:
+        """Return the spaces that between them hold every picture: one, or two during a migration."""
+        facts, usable = self._store.facts(), picture_spaces(self._host)
+        if whole := [space for space in usable if facts.get(space.kind) == space.model]:
+            return whole[:1]
+        if not self._store.covers(usable):
+            raise _not_indexed("pictures")
+        return usable
 
     def _evidence(self, ids: Iterable[int]) -> list[Evidence]:
         found = self._store.entries(list(ids))
         return [entry.evidence("caption", self._store.picture(picture)) for _, entry, picture in found]
 
     async def _near_words(self, text: str, facts: dict[str, str]) -> list[int]:
-        index = self._index("captions", self._host.models.sentence_model, facts)
+        if facts.get("captions") != (space := caption_space(self._host)).model:
+            raise _not_indexed("captions")
+        index = self._index(space)
         near = await to_thread(index.nearest, await self._host.models.embed_sentences([text]), CAPTION_HITS)
         found = [number for number, cosine in near if cosine >= NEAR_CAPTION]
         # A name or a few keywords mean little to a sentence model. Words that many entries hold say nothing.
         exact = await to_thread(self._store.with_words, text, CAPTION_HITS + 1)
         return list(dict.fromkeys(found + exact if len(exact) <= CAPTION_HITS else found))[:CAPTION_HITS]
 
-    def _index(self, kind: Kind, model: str, facts: dict[str, str]) -> Index:
-        if facts.get(kind) != model:
-            raise SourceError(
-                f"The archive's {kind} are not indexed with the model now in use."
-                " Run `cutline archive repair`."
-            )
-        space = Space(kind, model)
+    def _index(self, space: Space) -> Index:
         return self._indexes.setdefault(space, Index(self._store, space))
+
+
+def _not_indexed(what: str) -> SourceError:
+    return SourceError(
+        f"The archive's {what} are not indexed with the model now in use. Run `cutline archive repair`."
+    )

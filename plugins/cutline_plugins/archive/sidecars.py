@@ -14,8 +14,8 @@ from typing import Annotated, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic.alias_generators import to_camel
 
-from cutline import BadInput, decode_text
-from cutline_plugins.archive.entries import TEXT_CHARACTERS, Entry, storable
+from cutline import ArchiveEntry, BadInput, decode_text
+from cutline_plugins.archive.entries import TEXT_CHARACTERS, storable
 from cutline_plugins.archive.folders import file_named, folded
 
 SUFFIXES = (".xmp", ".txt", ".json")
@@ -82,7 +82,7 @@ def read_bytes(path: Path) -> bytes:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def with_text(entry: Entry, path: Path) -> Entry:
+def with_text(entry: ArchiveEntry, path: Path) -> ArchiveEntry:
     """Return the entry with the caption in a text file."""
     data = read_bytes(path)
     try:
@@ -91,7 +91,7 @@ def with_text(entry: Entry, path: Path) -> Entry:
         raise BadInput(f"Cannot use {path.name} beside it. {error}") from error
 
 
-def with_takeout(entry: Entry, path: Path) -> Entry:
+def with_takeout(entry: ArchiveEntry, path: Path) -> ArchiveEntry:
     """Return the entry with the description, day and position that Google Photos had for it."""
     if (takeout := _read_takeout(path)) is None:
         raise BadInput(f"{path.name} beside it is damaged. Mend it or move it away.")
@@ -106,7 +106,7 @@ def with_takeout(entry: Entry, path: Path) -> Entry:
     return _with_caption(entry, takeout.description or "")
 
 
-def _with_caption(entry: Entry, text: str) -> Entry:
+def _with_caption(entry: ArchiveEntry, text: str) -> ArchiveEntry:
     """Make `text` the caption. One that the entry had is kept in its text."""
     caption = unicodedata.normalize("NFC", " ".join(storable(text).replace("\ufeff", "").split()))
     if len(caption) > TEXT_CHARACTERS:

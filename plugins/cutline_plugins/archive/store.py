@@ -18,16 +18,20 @@ from cutline_plugins.archive.entries import Entry
 from cutline_plugins.archive.schema import FILE, MIGRATIONS, REMEDY
 
 Rows = NDArray[np.float32]
-Kind = Literal["pictures", "captions"]
+Kind = Literal["candidates", "pictures", "captions"]
+"""The candidate model's vectors, the image model's, and the sentence model's."""
 
 _CLOSE_BITS = 10
 _LIST = "(SELECT value FROM json_each(?))"
 _HELD = "SELECT 1 FROM vectors INDEXED BY vectors_by_owner WHERE owner = ? AND kind = ?"
-_OWNERS = {"pictures": "pictures", "captions": "entries"}
+_FORGET = "DELETE FROM vectors INDEXED BY vectors_by_owner WHERE owner = ? AND kind = ?"
+_WITH_KEY = "SELECT id FROM entries WHERE key = ?1 UNION ALL SELECT entry FROM former_keys WHERE key = ?1"
+
+PICTURE_KINDS: tuple[Kind, ...] = ("candidates", "pictures")
 
 
 class Space(NamedTuple):
-    """Vectors that can be compared. A picture owns those of `pictures`, an entry those of `captions`."""
+    """Vectors that can be compared. An entry owns those of `captions`, and a picture the others."""
 
     kind: Kind
     model: str
@@ -42,6 +46,11 @@ class Addition:
     vectors: Mapping[Space, Rows] = field(default_factory=dict)
     origin: str = ""
     stamp: str = ""
+    former_keys: Sequence[str] = ()
+
+    @property
+    def key(self) -> str:
+        return self.entry.key(self.picture.digest if self.picture else "")
 
 
 class Stored(NamedTuple):
@@ -85,9 +94,32 @@ class Store:
         with self.database.transaction(write=True) as db:
             return sum(_remove(db, number) for number in ids)
 
-    def has_picture(self, digest: str) -> bool:
+    def rewrite(self, number: int, entry: Entry, space: Space, rows: Rows) -> bool:
+        """Give an entry other words, with their vectors. It takes the place of any that it now equals."""
+        with self.database.transaction(write=True) as db:
+            query = "SELECT key, digest FROM entries e LEFT JOIN pictures p ON p.id = picture WHERE e.id = ?"
+            if (row := db.execute(query, (number,)).fetchone()) is None:
+                return False
+            key = entry.key(row["digest"] or "")
+            twins = db.execute("SELECT id FROM entries WHERE key = ? AND id != ?", (key, number)).fetchall()
+            for (twin,) in twins:
+                for table in ("seen", "former_keys"):
+                    db.execute(f"UPDATE {table} SET entry = ? WHERE entry = ?", (number, twin))
+                _remove(db, twin)
+            db.execute("INSERT OR REPLACE INTO former_keys VALUES (?, ?)", (row["key"], number))
+            db.execute("DELETE FROM former_keys WHERE key = ?", (key,))
+            db.execute("UPDATE entries SET key = ?, entry = ? WHERE id = ?", (key, entry.dumps(), number))
+            db.execute("UPDATE words SET text = ? WHERE rowid = ?", (_words(entry), number))
+            db.execute(_FORGET, (number, "captions"))
+            _put_vectors(db, space, number, rows)
+            _doubt(db, "captions", number)
+        return True
+
+    def digests_among(self, digests: Sequence[str]) -> set[str]:
+        """Return those of the digests whose pictures are stored."""
         with self.database.transaction() as db:
-            return bool(db.execute("SELECT 1 FROM pictures WHERE digest = ?", (digest,)).fetchone())
+            query = f"SELECT digest FROM pictures WHERE digest IN {_LIST}"
+            return {row[0] for row in db.execute(query, (json.dumps(digests),))}
 
     def picture(self, number: int | None) -> Picture | None:
         with self.database.transaction() as db:
@@ -100,6 +132,27 @@ class Store:
             return self._select("1") if self.path.exists() else []
         found = {stored.id: stored for stored in self._select(f"id IN {_LIST}", json.dumps(ids))}
         return [found[number] for number in ids if number in found]
+
+    def entry_with_key(self, key: str) -> Stored:
+        return self._select(f"id IN ({_WITH_KEY})", key)[0]
+
+    def page(self, words: str, offset: int, limit: int) -> tuple[int, list[int]]:
+        """Count the entries that hold the words, and return some of their ids, the newest first.
+
+        The last word may be unfinished. The whole text is also looked for within captions and file names,
+        which serves scripts that put no spaces between words.
+        """
+        if not self.path.exists():
+            return 0, []
+        query = "SELECT id FROM entries"
+        if words:
+            text = "json_extract(entry, '$.caption') || char(10) || json_extract(entry, '$.file')"
+            query += f""" WHERE id IN (SELECT rowid FROM words WHERE words MATCH :match)
+                          OR instr(lower({text}), lower(:text))"""
+        with self.database.transaction() as db:
+            values = {"match": f"{_match(words) or chr(34) * 2}*", "text": words}
+            ids = [row[0] for row in db.execute(f"{query} ORDER BY id DESC", values)]
+        return len(ids), ids[offset : offset + limit]
 
     def outlines(self, pictures: Sequence[int]) -> list[Outline]:
         """Outline the entries that have these pictures.
@@ -119,7 +172,7 @@ class Store:
     def keys(self) -> set[str]:
         """Return what identifies each entry, in this archive and in any other."""
         with self.database.transaction() as db:
-            return {row[0] for row in db.execute("SELECT key FROM entries")}
+            return {row[0] for row in db.execute("SELECT key FROM entries UNION SELECT key FROM former_keys")}
 
     def _select(self, condition: str, *values: object) -> list[Stored]:
         with self.database.transaction() as db:
@@ -132,7 +185,7 @@ class Store:
 
     def with_words(self, text: str, limit: int = -1) -> list[int]:
         """Return the entries that hold every word."""
-        query = " ".join(f'"{word}"' for word in re.findall(r"\w+", text)[:64])
+        query = _match(text)
         with self.database.transaction() as db:
             found = "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?"
             return [row[0] for row in db.execute(found, (query, limit))] if query else []
@@ -191,28 +244,57 @@ class Store:
             rows = db.execute(f"SELECT {column}, vector FROM vectors WHERE {condition}", values).fetchall()
         return [row[0] for row in rows], unpacked([row[1] for row in rows])
 
-    def without_vectors(self, space: Space) -> list[int]:
+    def without_vectors(self, space: Space, after: int = 0) -> list[int]:
         with self.database.transaction() as db:
-            query = f"""SELECT id FROM {_OWNERS[space.kind]} o WHERE NOT EXISTS (SELECT 1 FROM vectors
-                        INDEXED BY vectors_by_owner WHERE owner = o.id AND kind = ? AND model = ?)"""
-            return [row[0] for row in db.execute(query, space)]
+            return _without_vectors(db, [space], after)
+
+    def covers(self, spaces: Sequence[Space]) -> bool:
+        """Whether every picture has a vector in one of the spaces at least."""
+        with self.database.transaction() as db:
+            return not _without_vectors(db, spaces, 0)
 
     def put_vectors(self, space: Space, vectors: Mapping[int, Rows]) -> None:
         with self.database.transaction(write=True) as db:
             for owner, rows in vectors.items():
                 _put_vectors(db, space, owner, rows)
 
-    def adopt(self, space: Space) -> None:
-        """Record that everything has a vector in this space, and drop those of other models."""
+    def adopt(self, space: Space, after: int = 0) -> bool:
+        """Record that everything has a vector in this space, and drop those of other models.
+
+        Returns False, and does nothing, if an owner past `after` has none: another process has added it.
+        """
+        kinds = json.dumps(PICTURE_KINDS if space.kind in PICTURE_KINDS else [space.kind])
         with self.database.transaction(write=True) as db:
-            db.execute("DELETE FROM vectors WHERE kind = ? AND model != ?", space)
-            db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", space)
+            if _without_vectors(db, [space], after):
+                return False
+            db.execute(
+                f"DELETE FROM vectors WHERE kind IN {_LIST} AND (kind, model) != (?, ?)", (kinds, *space)
+            )
+            db.execute(f"DELETE FROM facts WHERE name IN {_LIST}", (kinds,))
+            db.execute("INSERT INTO facts VALUES (?, ?)", space)
+        return True
 
 
 def unpacked(blobs: Sequence[bytes]) -> Rows:
     if not blobs:
         return np.empty((0, 0), np.float32)
     return np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), -1).astype(np.float32)
+
+
+def _match(text: str) -> str:
+    return " ".join(f'"{word}"' for word in re.findall(r"\w+", text)[:64])
+
+
+def _words(entry: Entry) -> str:
+    return " ".join([*entry.passages, entry.credit])
+
+
+def _without_vectors(db: sqlite3.Connection, spaces: Sequence[Space], after: int) -> list[int]:
+    lacks = """ AND NOT EXISTS (SELECT 1 FROM vectors INDEXED BY vectors_by_owner
+                WHERE owner = o.id AND kind = ? AND model = ?)"""
+    owners = "pictures" if spaces[0].kind in PICTURE_KINDS else "entries"
+    query = f"SELECT id FROM {owners} o WHERE id > ?{lacks * len(spaces)} ORDER BY id"
+    return [row[0] for row in db.execute(query, (after, *(part for space in spaces for part in space)))]
 
 
 def _bands(bits: int) -> list[int]:
@@ -228,31 +310,42 @@ def _add(db: sqlite3.Connection, addition: Addition) -> bool:
         picture_id = db.execute("SELECT id FROM pictures WHERE digest = ?", (picture.digest,)).fetchone()[0]
         bands = [(band, picture_id, bits.to_bytes(8)) for bits in addition.hashes for band in _bands(bits)]
         db.executemany("INSERT OR IGNORE INTO bands VALUES (?, ?, ?)", bands)
-    key = entry.key(picture.digest if picture else "")
+    key = addition.key
+    known = db.execute(_WITH_KEY, (key,)).fetchone()
     # A bare photo adds nothing to an archive that already describes it.
-    if addition.origin and entry == Entry(file=entry.file):
-        other = "SELECT 1 FROM entries WHERE picture = ? AND NOT EXISTS (SELECT 1 FROM entries WHERE key = ?)"
-        if db.execute(other, (picture_id, key)).fetchone():
-            return False
-    insert = "INSERT OR IGNORE INTO entries (key, picture, entry) VALUES (?, ?, ?)"
-    new = db.execute(insert, (key, picture_id, entry.dumps())).rowcount > 0
-    number = db.execute("SELECT id FROM entries WHERE key = ?", (key,)).fetchone()[0]
-    if new:
-        words = " ".join([*entry.passages, entry.credit])
-        db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (number, words))
+    bare = not known and addition.origin and entry == Entry(file=entry.file)
+    if bare and db.execute("SELECT 1 FROM entries WHERE picture = ?", (picture_id,)).fetchone():
+        return False
+    if known:
+        number = known[0]
+    else:
+        insert = "INSERT INTO entries (key, picture, entry) VALUES (?, ?, ?)"
+        number = db.execute(insert, (key, picture_id, entry.dumps())).lastrowid
+        db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (number, _words(entry)))
+    db.executemany(
+        "INSERT OR IGNORE INTO former_keys VALUES (?, ?)", [(k, number) for k in addition.former_keys]
+    )
+    # Under a former key, the words that were embedded are no longer the entry's.
+    worded = (
+        db.execute("SELECT key = ? FROM entries WHERE id = ?", (key, number)).fetchone()[0] and entry.passages
+    )
+    owners = dict.fromkeys(PICTURE_KINDS, picture_id) | {"captions": number if worded else None}
     for space, rows in addition.vectors.items():
-        if owner := picture_id if space.kind == "pictures" else number:
+        if owner := owners.get(space.kind):
             _put_vectors(db, space, owner, rows)
-    # A model counts as the archive's only while it has a vector for everything.
-    for kind, owner in (("pictures", picture_id), ("captions", number if entry.passages else None)):
+    for kind, owner in owners.items():
         if owner:
-            db.execute(
-                f"DELETE FROM facts WHERE name = ? AND NOT EXISTS ({_HELD} AND model = value)",
-                (kind, owner, kind),
-            )
+            _doubt(db, kind, owner)
     if addition.origin:
         db.execute("INSERT OR REPLACE INTO seen VALUES (?, ?, ?)", (addition.origin, addition.stamp, number))
-    return new
+    return not known
+
+
+def _doubt(db: sqlite3.Connection, kind: Kind, owner: int) -> None:
+    """A model counts as the archive's only while it has a vector for everything."""
+    db.execute(
+        f"DELETE FROM facts WHERE name = ? AND NOT EXISTS ({_HELD} AND model = value)", (kind, owner, kind)
+    )
 
 
 def _put_vectors(db: sqlite3.Connection, space: Space, owner: int, rows: Rows) -> None:
@@ -267,12 +360,11 @@ def _remove(db: sqlite3.Connection, number: int) -> bool:
     row = db.execute("SELECT picture FROM entries WHERE id = ?", (number,)).fetchone()
     if row is None:
         return False
-    forget = "DELETE FROM vectors INDEXED BY vectors_by_owner WHERE owner = ? AND kind = ?"
     db.execute("DELETE FROM finished WHERE origin IN (SELECT origin FROM seen WHERE entry = ?)", (number,))
     db.execute("DELETE FROM entries WHERE id = ?", (number,))
     db.execute("DELETE FROM words WHERE rowid = ?", (number,))
-    db.execute(forget, (number, "captions"))
+    db.execute(_FORGET, (number, "captions"))
     if not db.execute("SELECT 1 FROM entries WHERE picture = ?", row).fetchone():
         db.execute("DELETE FROM pictures WHERE id = ?", row)
-        db.execute(forget, (row[0], "pictures"))
+        db.executemany(_FORGET, [(row[0], kind) for kind in PICTURE_KINDS])
     return True

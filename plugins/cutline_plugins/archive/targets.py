@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cutline import BadInput
 from cutline_plugins.archive.entries import storable
+from cutline_plugins.archive.sources import is_address
 from cutline_plugins.archive.store import Store
 
 
@@ -22,6 +23,8 @@ def entries_named(store: Store, targets: Iterable[str]) -> set[int]:
         by_name[entry.url].add(number)
         files.append((number, entry.file))
     for number, file in files:
+        if is_address(file):
+            by_name[file].add(number)
         for path in (Path(file), *Path(file).parents):
             by_path[path].add(number)
 

@@ -6,21 +6,29 @@ import json
 import re
 import sys
 import time
+from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import click
+import rich.progress
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from cutline import to_json
 from cutline_plugins.archive.entries import Problem, storable
-
-if TYPE_CHECKING:
-    from cutline_plugins.archive.file_readers import Unused
+from cutline_plugins.archive.progress import Position, Progress, Stage
+from cutline_plugins.archive.sources import Unused
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _LINE_EVERY = 5.0
+_STAGES: dict[Stage, str] = {
+    "looking": "Looking for files",
+    "adding": "Adding",
+    "indexing": "Indexing with the model now in use",
+    "finishing": "Updating the index",
+    "installing": "Installing",
+    "checking": "Checking the archive",
+}
 
 
 def one_line(text: str) -> str:
@@ -31,45 +39,50 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(to_json(value), indent=2))
 
 
-class Bar:
+class Bar(Progress):
     """Progress on standard error: a bar in a terminal, and a line now and then in a log."""
 
     def __init__(self) -> None:
-        self._progress = Progress(
-            TextColumn("{task.description}", markup=False),
-            BarColumn(),
-            MofNCompleteColumn(),
-            TimeRemainingColumn(),
+        super().__init__()
+        self._bar = rich.progress.Progress(
+            rich.progress.BarColumn(),
+            rich.progress.TextColumn("{task.description}", markup=False),
             console=Console(stderr=True),
             transient=True,
             disable=not sys.stderr.isatty(),
         )
-        self._task = self._progress.add_task("Looking for files", total=None)
+        self._task = self._bar.add_task(_STAGES["looking"], total=None)
         self._printed = -_LINE_EVERY
 
     def __enter__(self) -> Self:
-        if not self._progress.disable:
-            self._progress.start()
+        if not self._bar.disable:
+            self._bar.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        if not self._progress.disable:
-            self._progress.stop()
+        if not self._bar.disable:
+            self._bar.stop()
 
-    def stage(self, name: str, total: int | None) -> None:
-        self._progress.remove_task(self._task)
-        self._task = self._progress.add_task(one_line(name), total=total)
+    def moved(self) -> None:
+        position = self.position()
+        if not self._bar.disable:
+            self._bar.tasks[0].total = position.total  # `update` cannot take a total away.
+            self._bar.update(self._task, completed=position.done, description=described(position))
+        elif position.done and time.monotonic() - self._printed >= _LINE_EVERY:
+            self._printed = time.monotonic()
+            click.echo(described(position), err=True)
 
-    def advance(self, steps: int) -> None:
-        self._progress.advance(self._task, steps)
-        if self._progress.disable and time.monotonic() - self._printed >= _LINE_EVERY:
-            self._printed, task = time.monotonic(), self._progress.tasks[-1]
-            total = f" of {task.total:.0f}" if task.total else ""
-            click.echo(f"{task.description}: {task.completed:.0f}{total}", err=True)
-
-    def problem(self, problem: Problem) -> None:
+    def met(self, problem: Problem) -> None:
         line = f"{'Skipped' if problem.skipped else 'Note on'} {problem.where}: {problem.reason}"
-        self._progress.console.out(one_line(line), highlight=False)
+        self._bar.console.out(one_line(line), highlight=False)
+
+
+def described(position: Position) -> str:
+    stage, done, total, rate, left = position
+    parts = [f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""]
+    parts += [f"{rate:,.1f} a second"] if rate else []
+    parts += [f"{timedelta(seconds=round(left))} left"] if left else []
+    return ": ".join(filter(None, [_STAGES[stage], ", ".join(parts)]))
 
 
 def print_unused(group: Unused) -> None:

@@ -17,9 +17,8 @@ from urllib.parse import unquote, urljoin
 
 from warcio.archiveiterator import ArchiveIterator
 
-from cutline import BadInput, Picture, read_page
-from cutline_plugins.archive.entries import Entry, Problem, Record, storable
-from cutline_plugins.archive.webpages import page_records, record, usable
+from cutline import ArchiveEntry, ArchiveSource, BadInput, Picture, read_page
+from cutline_plugins.archive.webpages import page_entries, usable
 
 _RECORD_BYTES = 64 * 2**20
 _ZSTD = b"\x28\xb5\x2f\xfd"
@@ -70,36 +69,36 @@ class _Captures:
         return self.body(self.pictures[key]) if key in self.pictures else None
 
 
-def read_crawl(path: Path) -> Iterator[Record | Problem]:
+def crawl_entries(path: Path, source: ArchiveSource) -> Iterator[ArchiveEntry]:
     with tempfile.TemporaryFile() as scratch:
         captures = _Captures(scratch)
         try:
             with path.open("rb") as file:
-                yield from _collect(file, str(path), captures)
+                _collect(file, "", captures, source)
         except OSError as error:
             raise BadInput(f"Cannot read the file: {error.strerror}.") from error
+        source.expect(len(captures.pictures))
         for capture in captures.pages:
             try:
                 page = read_page(captures.body(capture), capture.url, capture.content_type)
             except BadInput as error:
-                yield Problem(f"{path} ({capture.url})", str(error))
+                source.report(str(error), capture.url)
                 continue
-            yield from page_records(page, captures.picture, path, capture.day)
+            yield from page_entries(page, captures.picture, capture.day)
         # A picture that no page describes still shows that it existed on that day.
         for key, capture in captures.pictures.items():
             if key in captures.shown:
                 continue
             if picture := usable(captures.body(capture)):
-                entry = Entry(url=storable(capture.url), archived=capture.day, file=storable(path))
-                yield record(entry, picture)
+                yield ArchiveEntry(picture=picture, url=capture.url, archived=capture.day, where=capture.url)
             else:
                 captures.unused["an icon or a broken picture"] += 1
         if captures.unused:
             counts = "; ".join(f"{reason}: {count}" for reason, count in captures.unused.items())
-            yield Problem(str(path), f"Some captures were not used ({counts}).", skipped=False)
+            source.report(f"Some captures were not used ({counts}).", skipped=False)
 
 
-def _collect(file: IO[bytes], where: str, captures: _Captures, depth: int = 0) -> Iterator[Problem]:
+def _collect(file: IO[bytes], where: str, captures: _Captures, source: ArchiveSource, depth: int = 0) -> None:
     """Read a WARC file, or each one in a WACZ file, which is a zip and may hold other WACZ files."""
     try:
         head = file.read(2)
@@ -111,13 +110,13 @@ def _collect(file: IO[bytes], where: str, captures: _Captures, depth: int = 0) -
         with zipfile.ZipFile(file) as bundle:
             names = [name for name in bundle.namelist() if _CRAWL.search(name) and "__MACOSX/" not in name]
             if not names:
-                yield Problem(where, "It holds no WARC file.")
+                source.report("It holds no WARC file.", where)
             for name in sorted(names):
                 with bundle.open(name) as inner:
-                    yield from _collect(inner, f"{where} ({name})", captures, depth + 1)
+                    _collect(inner, f"{where}/{name}" if where else name, captures, source, depth + 1)
     except Exception as error:  # warcio raises nearly anything on a damaged file.
         reason = getattr(error, "strerror", None) or "it is damaged, cut short, or no WARC or WACZ file"
-        yield Problem(where, f"Could not be read to its end: {reason}.")
+        source.report(f"Could not be read to its end: {reason}.", where)
 
 
 def _collect_warc(stream: object, captures: _Captures) -> None:

@@ -14,8 +14,7 @@ from datetime import date
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
-from cutline import BadInput, Page, Picture, decode_text, read_mhtml, read_page
-from cutline_plugins.archive.entries import TEXT_CHARACTERS, Entry, Record, stamp, storable
+from cutline import ArchiveEntry, ArchiveSource, BadInput, Page, Picture, decode_text, read_mhtml, read_page
 
 FILE_BYTES = 128 * 2**20
 """More than a page may have, since a saved one can hold its pictures."""
@@ -30,14 +29,13 @@ _CASE_FILE = re.compile(r'<meta name="generator" content="Cutline ')
 _STAND_IN = "https://saved.invalid/{}.jpg"
 
 
-def saved_page(path: Path, used: set[Path]) -> Iterator[Record]:
-    """Yield the page's records. `used` collects the picture files that it describes."""
+def saved_page(path: Path, source: ArchiveSource) -> Iterator[ArchiveEntry]:
     data = _read(path)
     if path.suffix.lower() in (".mht", ".mhtml"):
         parts = read_mhtml(data)
         url, (content_type, body) = next(iter(parts.items()))
         page = read_page(body, url, content_type)
-        return page_records(page, lambda url: parts[url][1] if url in parts else None, path)
+        return page_entries(page, lambda url: parts[url][1] if url in parts else None)
     text = decode_text(data)
     if _CASE_FILE.search(text[:4096]):
         raise BadInput("This is a case file of Cutline's. The claim in it would vouch for itself.")
@@ -45,37 +43,34 @@ def saved_page(path: Path, used: set[Path]) -> Iterator[Record]:
 
     def stand_in(attribute: re.Match[str]) -> str:
         """Give each picture that is at hand a web address, since the page reader knows no others."""
-        source = _source(attribute[2].strip("\"'"), path.parent)
-        if source is None:
+        picture = _at_hand(attribute[2].strip("\"'"), path.parent, source)
+        if picture is None:
             return attribute[1] + '""' if "data:" in attribute[2][:6] else attribute[0]
-        return f'{attribute[1]}"{addresses.setdefault(source, _STAND_IN.format(len(addresses)))}"'
+        return f'{attribute[1]}"{addresses.setdefault(picture, _STAND_IN.format(len(addresses)))}"'
 
     def fetch(url: str) -> bytes | None:
-        source = held.get(url) or _in_own_folder(url, path)
-        if not isinstance(source, Path):
-            return source
-        used.add(source.resolve())
-        return Picture.open(source).data
+        picture = held.get(url) or _in_own_folder(url, path, source)
+        return Picture.open(source.use(picture)).data if isinstance(picture, Path) else picture
 
     saved_from = _SAVED_FROM.search(text[:4096])
     page = read_page(_ATTRIBUTE.sub(stand_in, text), saved_from[1] if saved_from else "")
-    held = {address: source for source, address in addresses.items()}
-    return page_records(page, fetch, path)
+    held = {address: picture for picture, address in addresses.items()}
+    return page_entries(page, fetch)
 
 
-def page_records(
-    page: Page, fetch: Callable[[str], bytes | None], file: Path, archived: date | None = None
-) -> Iterator[Record]:
-    """Yield a record for each of the story's pictures that is at hand, or else one for its words alone."""
-    common = Entry(
-        url=storable(page.url),
-        title=storable(page.title),
-        text=storable(page.text[:TEXT_CHARACTERS]),
+def page_entries(
+    page: Page, fetch: Callable[[str], bytes | None], archived: date | None = None
+) -> Iterator[ArchiveEntry]:
+    """Yield an entry for each of the story's pictures that is at hand, or else one for its words alone."""
+    common = ArchiveEntry(
+        url=page.url,
+        title=page.title,
+        text=page.text,
         language=page.language,
         published=page.published,
         archived=archived,
         review=page.reviews[0] if page.reviews else None,
-        file=storable(file),
+        where=page.url,
     )
     pictured = False
     # The page's words and date are not a teaser's.
@@ -83,15 +78,9 @@ def page_records(
         picture = _largest(image.urls or (image.url,), fetch)
         if picture or (position == 0 and image.caption):
             pictured = True
-            caption, credit = storable(image.caption[:TEXT_CHARACTERS]), storable(image.credit)
-            yield record(replace(common, caption=caption, credit=credit), picture)
-    if not pictured and common.passages:
-        yield record(common, None)
-
-
-def record(entry: Entry, picture: Picture | None) -> Record:
-    where = f"{entry.file} ({entry.url})" if entry.url else entry.file
-    return Record(where, stamp(entry.dumps(), picture and picture.digest), lambda: (entry, picture))
+            yield replace(common, picture=picture, caption=image.caption, credit=image.credit)
+    if not pictured and (common.title or (common.review and common.review.claim)):
+        yield common
 
 
 def usable(data: bytes | None) -> Picture | None:
@@ -121,7 +110,7 @@ def _read(path: Path) -> bytes:
     return data
 
 
-def _source(value: str, folder: Path) -> Path | bytes | None:
+def _at_hand(value: str, folder: Path, source: ArchiveSource) -> Path | bytes | None:
     if inline := re.match(r"data:image/[\w.+-]+(?:;[\w=-]+)*?(;base64)?,", value):
         body = unquote_to_bytes(value[inline.end() :])
         with suppress(ValueError):
@@ -134,15 +123,16 @@ def _source(value: str, folder: Path) -> Path | bytes | None:
         if name and not re.match(r"[a-zA-Z][\w+.-]*:|//|\\\\", name):
             for spelling in (unquote(name.partition("?")[0]), unquote(name), name):
                 with suppress(OSError, ValueError):
-                    if (path := folder / spelling.replace("\\", "/").lstrip("/")).is_file():
+                    path = folder / spelling.replace("\\", "/").lstrip("/")
+                    if source.allows(path) and path.is_file():
                         return path
     return None
 
 
-def _in_own_folder(url: str, page: Path) -> Path | None:
+def _in_own_folder(url: str, page: Path, source: ArchiveSource) -> Path | None:
     """Find a picture that a browser saved beside the page while it left the web address in it."""
     with suppress(OSError, ValueError):
         name = Path(unquote(urlsplit(url).path)).name
-        if (path := page.with_name(f"{page.stem}_files") / name).is_file():
+        if source.allows(path := page.with_name(f"{page.stem}_files") / name) and path.is_file():
             return path
     return None

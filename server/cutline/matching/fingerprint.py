@@ -7,6 +7,9 @@ import cv2
 import numpy as np
 from cv2.typing import MatLike
 
+from cutline.values import Region
+
+_WHOLE = (0.0, 0.0, 1.0, 1.0)
 _FREQUENCIES = np.cos(np.pi / 64 * np.outer(np.arange(1, 9), 2 * np.arange(32) + 1))
 
 
@@ -17,11 +20,13 @@ class Fingerprint:
     bits: int
     mirrored: int
     """The bits of the mirror image."""
+    region: Region = _WHOLE
+    """The part of the picture that was hashed: left, top, width and height, as shares."""
 
     @classmethod
-    def of(cls, grey: MatLike) -> Self:
+    def of(cls, grey: MatLike, region: Region = _WHOLE) -> Self:
         small = cv2.resize(grey, (32, 32), interpolation=cv2.INTER_AREA)
-        return cls(_bits(small), _bits(small[:, ::-1]))
+        return cls(_bits(small), _bits(small[:, ::-1]), region)
 
 
 def _bits(small: MatLike) -> int:

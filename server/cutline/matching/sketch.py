@@ -42,7 +42,7 @@ class Sketch:
         return cls(
             grey,
             boxes,
-            tuple(Fingerprint.of(cut(grey, box)) for box in boxes),
+            tuple(_fingerprint(grey, box) for box in boxes),
             paper=cv2.blur(_near(grey, shades, 8), (15, 15))[::4, ::4] > 255 // 4,
             solid=cv2.blur(solid, (15, 15))[::4, ::4] > 255 // 3,
         )
@@ -56,6 +56,11 @@ def cut(grey: MatLike, box: Box) -> MatLike:
 def scaled(grey: MatLike, scale: float) -> MatLike:
     size = max(1, round(grey.shape[1] * scale)), max(1, round(grey.shape[0] * scale))
     return cv2.resize(grey, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+
+
+def _fingerprint(grey: MatLike, box: Box) -> Fingerprint:
+    down, across = grey.shape
+    return Fingerprint.of(cut(grey, box), (box[0] / across, box[1] / down, box[2] / across, box[3] / down))
 
 
 def _background_shades(grey: MatLike, flat: Mask) -> list[int]:
