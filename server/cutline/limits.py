@@ -25,3 +25,10 @@ UPLOAD_SECONDS = 30
 WHOLE_PIXELS = 70_000_000
 """For pictures other than baseline JPEG, which cannot be decoded at a reduced size."""
 LIST_BYTES = 512 * 2**20
+WORKBOOK_BYTES = 128 * 2**20
+"""What unpacking may add to an XLSX file's size."""
+LIST_CELLS = 2_000_000
+LIST_COLUMNS = 1_000
+UPLOADED_LIST_BYTES = 16 * 2**20
+UPLOADED_LIST_ROWS = 5_000
+UPLOADED_FILES = 20_000

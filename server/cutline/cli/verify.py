@@ -1,11 +1,8 @@
 """`cutline verify`. What needs heavy libraries is imported on use, so that `--help` stays quick."""
 
-import asyncio
-import os
-import sys
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +12,11 @@ import cutline
 from cutline.check.running import run
 from cutline.errors import BadInput
 from cutline.home.files import StorageError
+from cutline.inputs.dates import Order
 from cutline.pictures import Picture
-from cutline.reports.rows import Result, Write, checked, csv_writer, json_array_writer, results_file
 from cutline.reports.terminal import note, print_json, say
 from cutline.reports.text import report_text
 from cutline.values import Claim, Region
-from cutline.values.encoding import clean_text
 
 _PATH = click.Path(path_type=Path)
 
@@ -35,8 +31,11 @@ _PATH = click.Path(path_type=Path)
 @click.option("--page-url", metavar="URL", help="The page it was on, which cannot then vouch for itself.")
 @click.option("--evidence", metavar="URL", multiple=True, help="A page or picture that you found.")
 @click.option("--language", metavar="TAG", help="The language for a reasoner's explanation.  [default: en]")
-@click.option("--batch", type=_PATH, help="A CSV or JSON Lines list with image and caption.")
-@click.option("--output", "-o", type=_PATH, help="With --batch, the .csv or .jsonl file to write.")
+@click.option("--batch", type=_PATH, help="An XLSX, CSV or JSON Lines list of pictures and captions.")
+@click.option("--column", "columns", metavar="ROLE=NAME", multiple=True, help="The list's column for a role.")
+@click.option("--sheet", metavar="NAME", default="", help="The sheet that holds the list.")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How the list means 01/02/2024.")
+@click.option("--output", "-o", type=_PATH, help="With --batch, the .xlsx, .csv or .jsonl file to write.")
 @click.option("--offline", is_flag=True, help="Let nothing leave this machine.")
 @click.option("--history/--no-history", default=True, help="Whether to keep the check in the history.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -45,6 +44,9 @@ def verify(
     region: Region | None,
     evidence: tuple[str, ...],
     batch: Path | None,
+    columns: tuple[str, ...],
+    sheet: str,
+    date_order: Order | None,
     output: Path | None,
     offline: bool,
     history: bool,
@@ -61,10 +63,15 @@ def verify(
             raise BadInput(
                 "--batch takes the claims from its list: no IMAGE, --caption, --region or --evidence."
             )
-        _verify_list(batch, output, fields, offline=offline, keep=history, as_json=as_json)
+        from cutline.cli.batch import open_claims, verify_list
+
+        listed, check = open_claims(batch, columns, sheet), partial(_check, keep=history)
+        verify_list(batch, listed, date_order, fields, check, output=output, offline=offline, as_json=as_json)
         return
-    if image is None or output:
-        raise BadInput("Give an IMAGE to check, or a list with --batch. --output goes with --batch.")
+    if image is None:
+        raise BadInput("Give an IMAGE to check, or a list with --batch.")
+    if output or columns or sheet or date_order:
+        raise BadInput("--output, --column, --sheet and --date-order go with --batch.")
     picture, claim = Picture.open(image), read_claim(None, fields)
     handed_in = [read_address(address) for address in evidence]
     try:
@@ -77,9 +84,9 @@ def verify(
         claim = replace(claim, parts=picture_in(claim.picture, read_region(region)))
     ensure_models(offline=offline)
 
-    async def work() -> Result:
+    async def work() -> dict[str, Any]:
         async with cutline.Checker(offline=offline) as checker:
-            return await _check(checker, claim, handed_in, keep=history)
+            return await _check(checker, claim, image.name, addresses=handed_in, keep=history)
 
     report = run(work())
     if as_json:
@@ -88,53 +95,14 @@ def verify(
         say(report_text(report))
 
 
-async def _check(checker: "cutline.Checker", claim: Claim, addresses: Sequence[str], keep: bool) -> Result:
+async def _check(
+    checker: "cutline.Checker", claim: Claim, file_name: str, *, addresses: Sequence[str] = (), keep: bool
+) -> dict[str, Any]:
+    start = partial(checker.start, claim, addresses=addresses, file_name=file_name)
     try:
-        check = await checker.start(claim, addresses=addresses, keep=keep)
+        check = await start(keep=keep)
     except StorageError as error:
         note(f"The check is not kept in the history. {error}")
-        check = await checker.start(claim, addresses=addresses, keep=False)
+        check = await start(keep=False)
     await check.wait()
     return await check.as_json()
-
-
-def _verify_list(
-    path: Path, output: Path | None, defaults: Mapping[str, Any], *, offline: bool, keep: bool, as_json: bool
-) -> None:
-    from rich.console import Console
-    from rich.progress import track
-
-    from cutline.inputs.claim_lists import cell, image_path, row_claim
-    from cutline.inputs.claims import read_claim
-    from cutline.models.ensuring import ensure_models
-
-    read_claim(None, defaults)
-    rows, good = list(cutline.read_rows(path, ("image", "caption"))), 0
-    if not rows:
-        raise BadInput(f"{path} has no lines to check.")
-
-    async def work(writers: Sequence[Write]) -> None:
-        nonlocal good
-        async with cutline.Checker(offline=offline) as checker:
-            for row in track(rows, "Checking", console=Console(stderr=True)):
-                result: Result = {"line": row.line, **{key: cell(row, key) for key in ("image", "caption")}}
-                try:
-                    claim = await asyncio.to_thread(row_claim, row, path.parent, defaults)
-                    result |= await _check(checker, claim, [], keep=keep)
-                except BadInput as error:
-                    note(f"Line {row.line}: {error}")
-                    result["error"] = clean_text(str(error))
-                good += checked(result)
-                for write in writers:
-                    write(result)
-
-    with ExitStack() as stack:
-        pictures = filter(os.path.exists, (image_path(row, path.parent) for row in rows))
-        writers = [stack.enter_context(results_file(output, [path, *pictures]))] if output else []
-        ensure_models(offline=offline)
-        if as_json:
-            writers.append(stack.enter_context(json_array_writer(sys.stdout)))
-        run(work(writers or [csv_writer(sys.stdout)]))
-    if not good:
-        raise BadInput(f"No line of {path} could be checked.")
-    note(f"Checked {good} of {len(rows)} lines.")

@@ -1,18 +1,20 @@
-"""Lists in CSV, TSV or JSON Lines, as spreadsheets and scripts really save them."""
+"""Lists in XLSX, CSV, TSV or JSON Lines, as spreadsheets and scripts really save them."""
 
 import csv
 import io
 import json
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from cutline.errors import BadInput, TooLarge
+from cutline.inputs.cells import Grid, Record, plain_name, target
 from cutline.limits import LIST_BYTES
+from cutline.messages import say
 from cutline.pictures.charsets import decode_text
 
 _HEADER_WITHIN = 50
@@ -36,50 +38,92 @@ def read_rows(
     """Yield each record, good or bad. Raises `BadInput` if the file as a whole cannot be used.
 
     Every name in `required` must be a column or a key, though its value may be empty. `aliases` maps other
-    names that people use to ours.
+    names that people use to ours. A name that ends in `image` or `url` gets its cell's hyperlink.
     """
-    path = Path(path)
-    text = _text(path)
-    if not text.strip():
-        raise BadInput(f"{path} is empty.")
-    if _STARTS_AS_JSON.match(text[:65536]) or path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
-        return _json_rows(text, required, aliases or {})
-    return _table_rows(path, text, required, aliases or {})
+    content = open_list(str(path), read_list_file(Path(path)))
+    if isinstance(content, list):
+        return _table_rows(str(path), content, required, aliases or {})
+    return (_named(row, required, aliases or {}) for row in content)
 
 
-def _text(path: Path) -> str:
+def read_list_file(path: Path) -> bytes:
     try:
         if path.stat().st_size > LIST_BYTES:
             raise TooLarge(f"{path} is larger than the limit of {LIST_BYTES >> 20} MB for a list.")
-        data = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise BadInput(f"{path} is a workbook or a zip file. Save the sheet as CSV.")
+
+
+def open_list(name: str, data: bytes) -> list[Grid] | Iterator[Row]:
+    """Each grid that the list may be, or else its JSON objects with their keys as written."""
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise BadInput(
+            say("{name} is an XLS workbook, or has a password. Save it as plain XLSX or CSV.", name=name)
+        )
+    if data.startswith(b"PK\x03\x04"):
+        from cutline.inputs.workbooks import read_sheets
+
+        sheets = read_sheets(name, data).items()
+        return [Grid(rows.__iter__, rows[:_HEADER_WITHIN], sheet=title) for title, rows in sheets]
     try:
         text = decode_text(data.removesuffix(b"\x1a"))
     except BadInput:
-        raise BadInput(f"{path} is not a text file.") from None
-    return re.sub(r"\r\r?\n|\r", "\n", text.replace("\ufeff", "").replace("\0", ""))
+        raise BadInput(say("{name} is not a text file.", name=name)) from None
+    text = re.sub(r"\r\r?\n|\r", "\n", text.replace("\ufeff", "").replace("\0", ""))
+    if not text.strip():
+        raise BadInput(say("{name} is empty.", name=name))
+    if _STARTS_AS_JSON.match(text[:65536]) or name.lower().endswith((".jsonl", ".ndjson", ".json")):
+        return _json_rows(text)
+    csv.field_size_limit(max(csv.field_size_limit(), LIST_BYTES))
+    heads = {mark: list(islice(_records(text[: 2**20], mark), _HEADER_WITHIN)) for mark in _DELIMITERS}
+    return [Grid(partial(_records, text, mark), head, delimiter=mark) for mark, head in heads.items()]
+
+
+def rows_under(
+    grid: Grid, line: int, header: Sequence[str], aliases: Mapping[str, str]
+) -> Iterator[tuple[int, list[str], str]]:
+    """The line, cells and error of each row after the header's `line`. Blanks and comments are left out."""
+    names = _names(header, aliases)
+    for at, cells in grid.records():
+        comment = cells and cells[0].startswith(("#", "```")) and not any(cells[1:])
+        repeated = len(cells) == len(names) and _names(cells, aliases) == names
+        if at <= line or not any(cells) or comment or repeated:
+            continue
+        error = ""
+        if grid.delimiter and any(cells[len(names) :]):
+            error = say(
+                "{cells} cells under {columns} columns; quote text that holds {mark}",
+                cells=len(cells),
+                columns=len(names),
+                mark=repr(grid.delimiter),
+            )
+        yield at, cells, error
 
 
 def _names(cells: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
-    names = [re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", cell).lower()).strip("_") for cell in cells]
+    names = list(map(plain_name, cells))
     for alias, name in aliases.items():
         if alias in names and name not in names:
             names[names.index(alias)] = name
     return names
 
 
-def _json_rows(text: str, required: Sequence[str], aliases: Mapping[str, str]) -> Iterator[Row]:
+def _named(row: Row, required: Sequence[str], aliases: Mapping[str, str]) -> Row:
+    values = dict(zip(_names(list(row.values), aliases), row.values.values(), strict=True))
+    missing = [name for name in required if name not in values]
+    return Row(row.line, values, row.error or (f'no "{missing[0]}" field' if missing else ""))
+
+
+def _json_rows(text: str) -> Iterator[Row]:
     # A JSON error counts the lines before it, so a long list of bad rows is quick only in pieces.
     line = 1
     for piece in re.split(r"(?<=\}\n)(?=\{)", text):
-        yield from _json_objects(piece, line, required, aliases)
+        yield from _json_objects(piece, line)
         line += piece.count("\n")
 
 
-def _json_objects(text: str, line: int, required: Sequence[str], aliases: Mapping[str, str]) -> Iterator[Row]:
+def _json_objects(text: str, line: int) -> Iterator[Row]:
     """Read objects one after another, however they are spread over lines, in an array or not."""
     decoder = json.JSONDecoder(strict=False)
     at = counted = 0
@@ -97,29 +141,42 @@ def _json_objects(text: str, line: int, required: Sequence[str], aliases: Mappin
             yield Row(line, error="not a JSON object")
             at = end if (end := text.find("\n", at)) >= 0 else len(text)
             continue
-        values = dict(zip(_names(list(record), aliases), record.values(), strict=True))
-        missing = [name for name in required if name not in values]
-        yield Row(line, values, f'no "{missing[0]}" field' if missing else "")
+        yield Row(line, record)
 
 
-def _table_rows(path: Path, text: str, required: Sequence[str], aliases: Mapping[str, str]) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), LIST_BYTES))
-    headers = []
-    for delimiter in _DELIMITERS:
-        for position, (_, cells) in enumerate(islice(_records(text[: 2**20], delimiter), _HEADER_WITHIN)):
-            names = _names(cells, aliases)
-            if any(names) and set(required) <= set(names):
-                headers.append((sum(map(bool, names)), -position, delimiter, names))
+def _table_rows(
+    name: str, grids: list[Grid], required: Sequence[str], aliases: Mapping[str, str]
+) -> Iterator[Row]:
+    headers = [
+        (grid, line, cells)
+        for grid in grids
+        for line, cells in grid.head
+        if any(names := _names(cells, aliases)) and set(required) <= set(names)
+    ]
     if not headers:
-        wanted = " and ".join(f'"{name}"' for name in required)
-        raise BadInput(f"{path} needs a header row that names the columns {wanted}.")
-    _, position, delimiter, names = max(headers, key=lambda header: header[:2])
-    if twice := [name for name in required if names.count(name) > 1]:
-        raise BadInput(f'{path} has two columns called "{twice[0]}". Rename one.')
-    return _body(islice(_records(text, delimiter), 1 - position, None), names, aliases, delimiter)
+        wanted = " and ".join(f'"{column}"' for column in required)
+        raise BadInput(f"{name} needs a header row that names the columns {wanted}.")
+    if len(sheets := dict.fromkeys(f'"{grid.sheet}"' for grid, _, _ in headers)) > 1:
+        raise BadInput(f"{name} has a list on the sheets {' and '.join(sheets)}. Save one as its own file.")
+    grid, line, header = max(headers, key=lambda found: (sum(map(bool, _names(found[2], {}))), -found[1]))
+    names = _names(header, aliases)
+    if twice := [column for column in required if names.count(column) > 1]:
+        raise BadInput(f'{name} has two columns called "{twice[0]}". Rename one.')
+    return (
+        Row(at, error=error) if error else Row(at, _values(names, cells))
+        for at, cells, error in rows_under(grid, line, header, aliases)
+    )
 
 
-def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _values(names: list[str], cells: list[str]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name, cell in zip(names, cells + [""] * len(names), strict=False):
+        if name and not values.get(name):
+            values[name] = target(cell) if name.endswith(("image", "url")) else str(cell)
+    return values
+
+
+def _records(text: str, delimiter: str) -> Iterator[Record]:
     lines = io.StringIO(text).readlines()
     at = 0
     while at < len(lines):
@@ -140,21 +197,3 @@ def _loose_cells(line: str, delimiter: str) -> list[str]:
     cell = re.compile(rf' *"(.*?)(?<!\\)" *(?:{stop}|$)|([^{stop}]*)(?:{stop}|$)')
     found = [match for match in cell.finditer(line) if match[0]]
     return [re.sub(r'["\\]"', '"', match[1]) if match[2] is None else match[2] for match in found]
-
-
-def _body(
-    records: Iterator[tuple[int, list[str]]], names: list[str], aliases: Mapping[str, str], delimiter: str
-) -> Iterator[Row]:
-    for line, cells in records:
-        comment = cells and cells[0].startswith(("#", "```")) and not any(cells[1:])
-        if not any(cells) or comment or _names(cells, aliases) == names:
-            continue
-        if any(cells[len(names) :]):
-            error = f"{len(cells)} cells under {len(names)} columns; quote text that holds {delimiter!r}"
-            yield Row(line, error=error)
-            continue
-        values: dict[str, Any] = {}
-        for name, cell in zip(names, cells + [""] * len(names), strict=False):
-            if name and not values.get(name):
-                values[name] = cell
-        yield Row(line, values)

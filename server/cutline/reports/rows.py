@@ -1,138 +1,131 @@
-"""Writes the results of a list of claims: one row or JSON line for each."""
+"""Makes a row or a JSON object of each result, around the list's own columns."""
 
-import csv
-import json
-import re
-import shutil
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain, count, repeat
-from pathlib import Path
-from typing import Any, TextIO
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, fields
+from datetime import date
+from itertools import count
+from typing import Any
 
-from cutline.errors import BadInput
-from cutline.home.files import replacing
-from cutline.reports.terminal import note
+from cutline.inputs.cells import Cell, link_of, plain_name, target
+from cutline.inputs.claim_lists import ClaimList, Line
+from cutline.inputs.columns import letter
+from cutline.values.stored import StoredReport
 
-Result = dict[str, Any]
-"""A line's `line`, `image` and `caption`, with its report or an `error`."""
-Write = Callable[[Result], object]
 COLUMNS = (
-    *("line", "image", "caption", "verdict", "category", "score", "summary"),
-    *("evidence_url", "evidence_published", "quote", "failed_sources", "check", "error"),
+    *("verdict", "category", "summary", "caption_checked"),
+    *("earliest_url", "earliest_date", "earliest_date_kind", "earliest_words"),
+    *("score", "evidence_url", "evidence_published", "quote", "failed_sources", "check", "line", "error"),
 )
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_BEGINNINGS = ('\ufeff"line","image","caption","verdict"'.encode(), b'{"line": ')
+_JSON_KEYS = {
+    "line",
+    "image",
+    "caption",
+    "earliest",
+    "error",
+    *(field.name for field in fields(StoredReport)),
+}
 
 
-def checked(result: Result) -> bool:
-    return result.get("state") == "done"
+@dataclass(frozen=True)
+class Result:
+    """A line of the list, with its report as JSON or the reason that it has none."""
+
+    line: Line
+    report: dict[str, Any] | None = None
+    error: str = ""
+
+    @property
+    def checked(self) -> bool:
+        return self.report is not None and self.report["state"] == "done"
+
+    @property
+    def failed_sources(self) -> list[str]:
+        plugins = self.report["plugins"] if self.report else ()
+        return [plugin["name"] for plugin in plugins if plugin["status"] in ("failed", "timed-out")]
 
 
-@contextmanager
-def results_file(path: Path, inputs: Iterable[Path]) -> Iterator[Write]:
-    """Write results to `path`, losing neither the rows of this run nor what the file held before.
-
-    Rows go to `NAME.partial.EXT` as they come, and stay there if the run is cut short. A run that checks
-    nothing replaces nothing. The earlier file is kept as `NAME.earlier.EXT`, unless it held results and
-    every line was checked with no source failing.
-    """
-    suffix, good, bad = path.suffix.lower(), 0, 0
-    if suffix not in (".csv", ".jsonl"):
-        raise BadInput(f"--output must end in .csv or .jsonl, and {path.name} does not.")
-    if not path.absolute().parent.is_dir():
-        raise BadInput(f"Cannot write {path}: its folder does not exist.")
-
-    def write(result: Result) -> None:
-        nonlocal good, bad
-        good += checked(result)
-        bad += not checked(result) or bool(_failed_plugins(result))
-        write_row(result)
-
-    with replacing(path, inputs) as draft:
-        partial = _new_file(path, "partial")
-        try:
-            # The byte order mark is what makes Excel read UTF-8.
-            with partial.open("w", encoding="utf-8-sig" if suffix == ".csv" else "utf-8", newline="") as file:
-                write_row = csv_writer(file) if suffix == ".csv" else _json_lines_writer(file)
-                yield write
-            if path.is_file() and path.stat().st_size:
-                if not good:
-                    raise BadInput(f"No line could be checked, so {path} is left as it was.")
-                if bad or not _holds_results(path):
-                    earlier = shutil.copy2(path, _new_file(path, "earlier"))
-                    note(f"What {path} held before is now in {earlier}.")
-            with partial.open("rb") as rows, draft.open("wb") as whole:
-                shutil.copyfileobj(rows, whole)
-        except BaseException:
-            if good:
-                note(f"The lines checked so far are in {partial}.")
-            else:
-                partial.unlink()
-            raise
-    partial.unlink()
+def header_row(listed: ClaimList) -> list[str]:
+    """The list's own names, then ours. One of ours that the list has too starts with `cutline_`."""
+    return [*listed.names, *_apart(COLUMNS, set(map(plain_name, listed.names)), "cutline_")]
 
 
-def _new_file(path: Path, label: str) -> Path:
-    """Create an empty file beside `path`, under a name that is not taken, and as private as `path` is."""
-    names = (path.with_stem(f"{path.stem}.{label}{f'-{n}' if n > 1 else ''}") for n in count(1))
-    free = next(name for name in names if not name.exists())
-    free.touch(path.stat().st_mode & 0o666 | 0o600 if path.exists() else 0o666, exist_ok=False)
-    return free
+def result_row(result: Result) -> list[object]:
+    ours: dict[str, object] = {"line": result.line.number, "error": result.error}
+    if report := result.report:
+        ours |= {"check": report["id"], "failed_sources": " ".join(result.failed_sources)}
+        ours |= _report_columns(report) if result.checked else {"error": "The check did not finish."}
+    return [*result.line.cells, *(ours.get(name) for name in COLUMNS)]
 
 
-def _holds_results(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(64).startswith(_BEGINNINGS)
+def result_object(listed: ClaimList, result: Result) -> dict[str, Any]:
+    """The list's own values, then the whole report. A name that a report has too starts with `list_`."""
+    line, report = result.line, result.report
+    claim = {"image": target(listed.cell(line, "image")), "caption": str(listed.cell(line, "caption"))}
+    shown = {at for role, at in listed.columns.items() if role in claim and listed.names[at] == role}
+    names = {at: name or letter(at) for at, name in enumerate(listed.names) if at not in shown}
+    keys = dict(zip(names, _apart(list(names.values()), _JSON_KEYS, "list_"), strict=True))
+    own = {keys.get(at, name): _json_value(line.cells[at]) for at, name in enumerate(listed.names)}
+    ours = {"earliest": _earliest(report), **report} if report else {"error": result.error}
+    return {"line": line.number, **own, **claim, **ours}
 
 
-@contextmanager
-def json_array_writer(file: TextIO) -> Iterator[Write]:
-    """Write each result as it comes. The array is closed even if the run is cut short."""
-    separators = chain(["\n"], repeat(",\n"))
-    file.write("[")
-    try:
-        yield lambda result: file.write(next(separators) + json.dumps(result, indent=2))
-    finally:
-        print("\n]", file=file, flush=True)
+def _json_value(cell: str) -> object:
+    if link_of(cell) not in ("", cell):
+        return {"text": cell, "link": link_of(cell)}
+    return (
+        cell.value
+        if isinstance(cell, Cell) and isinstance(cell.value, int | float | list | dict | None)
+        else cell
+    )
 
 
-def _json_lines_writer(file: TextIO) -> Write:
-    return lambda result: print(json.dumps(result), file=file, flush=True)
+def _apart(names: Sequence[str], taken: Collection[str], prefix: str) -> Iterable[str]:
+    """The names, with a prefix or a number where that keeps them apart from each other and from `taken`."""
+    used: set[str] = set()
+    for name in names:
+        if name in taken or name in used:
+            stem = prefix + name if name in taken else name
+            spellings = (f"{stem}_{n}" if n > 1 else stem for n in count(1))
+            name = next(free for free in spellings if not (free in taken or free in used or free in names))
+        used.add(name)
+        yield name
 
 
-def csv_writer(file: TextIO) -> Write:
-    # Quoting all text keeps it in one cell where a spreadsheet splits on semicolons or tabs.
-    writer = csv.DictWriter(file, COLUMNS, extrasaction="ignore", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writeheader()
-
-    def write(result: Result) -> None:
-        row = result if result.get("error") else result | _report_columns(result)
-        writer.writerow({key: _no_formula(value) for key, value in row.items()})
-        file.flush()
-
-    return write
-
-
-def _report_columns(report: dict[str, Any]) -> dict[str, Any]:
+def _report_columns(report: dict[str, Any]) -> dict[str, object]:
     stance = {"supported": "supports", "misleading": "contradicts"}.get(report["verdict"])
     cited = [finding for finding in report["findings"] if finding["stance"] == stance and finding["evidence"]]
     finding = max(cited, key=lambda finding: bool(finding["quote"]), default={"evidence": [], "quote": ""})
-    item: Result = next((item for item in report["evidence"] if item["id"] in finding["evidence"][:1]), {})
+    item: dict[str, Any] = next((e for e in report["evidence"] if e["id"] in finding["evidence"][:1]), {})
     return {
+        **{key: report[key] for key in ("verdict", "category", "summary")},
+        **{f"earliest_{key}": value for key, value in (_earliest(report) or {}).items()},
+        "caption_checked": report["claim"]["caption"],
         "score": round(report["score"], 3),
         "evidence_url": item.get("url"),
         "evidence_published": item.get("published"),
         "quote": finding["quote"],
-        "failed_sources": " ".join(_failed_plugins(report)),
-        "check": report["id"],
     }
 
 
-def _failed_plugins(report: Result) -> list[str]:
-    return [plugin["name"] for plugin in report["plugins"] if plugin["status"] in ("failed", "timed-out")]
+def _earliest(report: dict[str, Any]) -> dict[str, str | None] | None:
+    """The earliest copy that was compared with the picture, other than the post and the file itself."""
+    copies = [
+        item
+        for item in report["evidence"]
+        if item["same_image"] and not item["rejected"] and item["source"] not in ("metadata", "this-page")
+    ]
+    if not copies:
+        return None
+    item = min(copies, key=lambda e: (_first_seen(e)[0] or str(date.max), not e["caption"], e["url"]))
+    day, kind = _first_seen(item)
+    return {"url": item["url"], "date": day, "date_kind": kind, "words": item["caption"] or item["title"]}
 
 
-def _no_formula(value: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+def _first_seen(item: dict[str, Any]) -> tuple[str | None, str | None]:
+    """The day that `Evidence.first_seen` gives, and what it is the day of."""
+    online = {
+        "published": item["published"],
+        "first seen" if item["crawled"] else "archived": item["archived"],
+    }
+    days = [(day, kind) for kind, day in online.items() if day]
+    return min(days, key=lambda pair: pair[0], default=(item["taken"], item["taken"] and "taken"))

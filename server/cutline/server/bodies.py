@@ -2,8 +2,9 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from pathlib import PureWindowsPath
 
 from aiohttp import BodyPartReader, web
 from aiohttp.http_exceptions import HttpProcessingError
@@ -49,37 +50,66 @@ def form_size(request: web.Request) -> int:
     return request.content_length or limits.PICTURE_BYTES + limits.JSON_BYTES
 
 
-async def read_form(request: web.Request, model: type[M]) -> M:
-    """Read a form whose `image` is bytes, and whose other fields are text."""
-    if request.content_type != "multipart/form-data":
-        raise BadInput("Send the claim as multipart/form-data, with `image` and `caption`.")
+def _picture_limit(head: bytes) -> tuple[int, str]:
+    return size_limit(head)[0], _LARGE_PICTURE
+
+
+async def read_form(
+    request: web.Request,
+    model: type[M],
+    file: str = "image",
+    limit: Callable[[bytes], tuple[int, str]] = _picture_limit,
+) -> M:
+    """Read a form whose field `file` is bytes, and whose other fields are text.
+
+    `limit` gives the most bytes for a file that starts so, and the refusal. The file's own name is the
+    default for `file_name`.
+    """
     fields: dict[str, str | bytes] = {}
-    text_bytes = 0
+    text_bytes, file_name = 0, ""
     async with upload_deadline():
-        async for part in await request.multipart():
-            if not isinstance(part, BodyPartReader) or len(fields) > len(model.model_fields):
-                raise BadInput("The form has nested parts, or too many.")
+        async for part in form_parts(request, file):
+            if len(fields) > len(model.model_fields):
+                raise BadInput("The form has too many parts.")
             if (name := part.name or "") in fields:
                 raise BadInput(_TWICE.format(name))
-            data, is_image = bytearray(), name == "image"
+            data, is_file = bytearray(), name == file
             while not part.at_eof():
                 data += await part.read_chunk(2**16)
-                most = size_limit(bytes(data[:64]))[0] if is_image else limits.JSON_BYTES - text_bytes
+                most, refusal = (
+                    limit(bytes(data[:64])) if is_file else (limits.JSON_BYTES - text_bytes, _LONG_TEXT)
+                )
                 if len(data) > most:
-                    raise TooLarge(_LARGE_PICTURE if is_image else _LONG_TEXT)
-            text_bytes += 0 if is_image else len(data)
+                    raise TooLarge(refusal)
+            if is_file:
+                fields[name], file_name = bytes(data), PureWindowsPath(part.filename or "").name
+                continue
+            text_bytes += len(data)
             try:
-                fields[name] = bytes(data) if is_image else data.decode(part.get_charset("utf-8"))
+                fields[name] = data.decode(part.get_charset("utf-8"))
             except (UnicodeError, LookupError) as error:
                 raise BadInput(f"The field {name!r:.40} is not UTF-8 text.") from error
+    # A client gives a file that has no name one such as "blob".
+    if "." in file_name and "file_name" in model.model_fields:
+        fields.setdefault("file_name", file_name[-255:])
     return await asyncio.to_thread(read_fields, model, fields)  # Reading a date can load a slow library.
 
 
+async def form_parts(request: web.Request, file: str) -> AsyncIterator[BodyPartReader]:
+    if request.content_type != "multipart/form-data":
+        raise BadInput(f"Send the form as multipart/form-data, with the file as `{file}`.")
+    async for part in await request.multipart():
+        if not isinstance(part, BodyPartReader):
+            raise BadInput("The form has nested parts.")
+        yield part
+
+
 @asynccontextmanager
-async def upload_deadline() -> AsyncIterator[None]:
+async def upload_deadline() -> AsyncIterator[Callable[[], None]]:
+    """Limit the time for reading a body. It yields a function that starts that time anew."""
     try:
-        async with asyncio.timeout(limits.UPLOAD_SECONDS):
-            yield
+        async with asyncio.timeout(limits.UPLOAD_SECONDS) as deadline:
+            yield lambda: deadline.reschedule(asyncio.get_running_loop().time() + limits.UPLOAD_SECONDS)
     except TimeoutError:
         raise web.HTTPRequestTimeout from None
     except (ValueError, AssertionError, RuntimeError, HttpProcessingError, web.RequestPayloadError) as error:

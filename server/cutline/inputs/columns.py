@@ -1,0 +1,154 @@
+"""Finds the header of someone's own list, and which of its columns holds each part of a claim."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from openpyxl.utils import get_column_letter
+
+from cutline.errors import BadInput
+from cutline.inputs.cells import Grid, is_address, is_picture, link_of, plain_name, target
+from cutline.inputs.column_names import NAMES, Role
+
+_EXACT, _WHOLE, _WORD = 3, 2, 1
+"""How well a name fits a role: it is the role's own, it is another name for it, or it holds such a name."""
+_LONGEST_NAME = 60
+_SAMPLE = 200
+
+
+def _folded(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+    return plain_name(
+        "".join(letter for letter in letters if not unicodedata.category(letter).startswith("M"))
+    )
+
+
+_NAMES = {role: {_folded(name) for name in names.split()} for role, names in NAMES.items()}
+
+
+def _fit(name: str, role: Role) -> int:
+    if len(name) > _LONGEST_NAME:
+        return 0
+    if plain_name(name) == role:
+        return _EXACT
+    folded = _folded(name)
+    if {folded, folded.removesuffix("s")} & _NAMES[role]:
+        return _WHOLE
+    return _WORD if role in ("image", "caption") and _NAMES[role].intersection(folded.split("_")) else 0
+
+
+def _points(cell: str) -> bool:
+    return is_picture(cell) or is_address(cell) or bool(link_of(cell))
+
+
+@dataclass(frozen=True)
+class Header:
+    grid: Grid
+    line: int
+    names: list[str]
+    """All empty where the list has no header row."""
+    rank: tuple[int, ...]
+    """Higher is likelier. Its first number alone says how surely the grid holds a list."""
+
+
+def find_header(grid: Grid, chosen: Collection[str]) -> Header | None:
+    """The row that best names a picture and a caption, or failing that the widest above the first picture."""
+    rows = [(line, cells) for line, cells in grid.head if any(cells)]
+    data = [(line, cells) for line, cells in rows if any(map(_points, cells))]
+    own = set(map(plain_name, chosen)) - {""}
+    headers = []
+    for at, (line, cells) in enumerate(rows):
+        fits = [
+            [_WHOLE if plain_name(cell) in own else _fit(cell, role) for cell in cells]
+            for role in ("image", "caption")
+        ]
+        named = sum(max(fit) >= _WHOLE for fit in fits)
+        width = sum(map(bool, cells))
+        heads = bool(data) and line < data[0][0] and (width > 1 or sum(map(bool, data[0][1])) == 1)
+        if (heads or named == 2 or (named and not data)) and not any(map(is_picture, cells)):
+            hinted = min(sum(map(any, fits)), width)
+            surely = (bool(data) and line < data[-1][0]) + 2 * (hinted == 2 or named == 2)
+            last = bool(data) and rows[at + 1 : at + 2] == data[:1]
+            headers.append(Header(grid, line, cells, (surely, width, named, last, -line)))
+    if data and not headers:
+        width = max(len(cells) for _, cells in data)
+        return Header(grid, data[0][0] - 1, [""] * width, (1, width, -1))
+    return max(headers, key=lambda header: header.rank, default=None)
+
+
+def letter(index: int) -> str:
+    return get_column_letter(index + 1)
+
+
+def column_named(names: Sequence[str], choice: str) -> int:
+    """The place of the column that the user chose, by its name or its letter."""
+    letters = [letter(index) for index in range(len(names))]
+    found = [index for index, name in enumerate(names) if name and plain_name(name) == plain_name(choice)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise BadInput(f'Several columns are called "{choice}". Choose {" or ".join(map(letter, found))}.')
+    if choice.upper() in letters:
+        return letters.index(choice.upper())
+    raise BadInput(f'There is no column "{choice}". The list has {labels(names, range(len(names)), ", ")}.')
+
+
+def labels(names: Sequence[str], columns: Collection[int], between: str) -> str:
+    return between.join(f'"{names[at]}"' if names[at] else letter(at) for at in columns)
+
+
+def find_columns(
+    names: Sequence[str], rows: Sequence[Sequence[str]], chosen: Mapping[Role, int | None]
+) -> tuple[dict[Role, int], dict[Role, list[int]]]:
+    """Each role's column, and the candidates for each role that only the user can settle."""
+    cells = [[row[at] for row in rows[:_SAMPLE] if at < len(row) and row[at]] for at in range(len(names))]
+    columns = {role: at for role, at in chosen.items() if at is not None}
+    undecided: dict[Role, list[int]] = {}
+    for role in NAMES:
+        if role not in chosen:
+            others = [other for other in NAMES if other != role and other not in chosen]
+            free = [at for at, name in enumerate(names) if at not in columns.values()]
+            free = [at for at in free if plain_name(names[at]) not in others]
+            candidates, sure = _candidates(role, names, cells, free)
+            if sure and len(candidates) == 1:
+                columns[role] = candidates[0]
+            elif candidates or role == "image":
+                undecided[role] = candidates
+    return columns, undecided
+
+
+def _candidates(
+    role: Role, names: Sequence[str], cells: Sequence[Sequence[str]], free: list[int]
+) -> tuple[list[int], bool]:
+    """The columns that may hold the role, and whether a lone one can be taken without asking."""
+
+    def holding(test: Callable[[str], object]) -> list[int]:
+        return [at for at in free if 2 * sum(bool(test(cell)) for cell in cells[at]) >= (len(cells[at]) or 1)]
+
+    def named(columns: list[int]) -> list[int]:
+        best = max((_fit(names[at], role) for at in columns), default=0)
+        return [at for at in columns if best and _fit(names[at], role) == best]
+
+    if role == "language":  # A column of the posts' languages, by name, is not ours.
+        return named(holding(re.compile(r"[A-Za-z]{2,3}([-_]\w+)*").fullmatch)), True
+    if exact := [at for at in free if _fit(names[at], role) == _EXACT]:
+        return exact, True
+    if role == "posted":
+        return named(holding(re.compile(r"\d\D+\d|\d{5}").search)), True
+    addresses = holding(lambda cell: is_address(target(cell)))
+    if role == "page_url":
+        return named(addresses), True
+    if role == "image":
+        pictures = holding(lambda cell: is_picture(target(cell)))
+        found = named(sorted({*pictures, *addresses})) or pictures or named(free) or addresses
+        return (found, True) if found else (free, False)
+    words = holding(_is_words)
+    blank = [at for at in free if not cells[at] and _fit(names[at], role) == _WHOLE]
+    return (found, True) if (found := named(words) or blank) else (words, not any(names))
+
+
+def _is_words(cell: str) -> bool:
+    """Whether it could be a caption, and is no address, date, number or code."""
+    code = cell.isascii() and " " not in cell and any(map(str.isdigit, cell))
+    return any(map(str.isalpha, cell)) and not (code or is_address(cell) or is_picture(cell))
