@@ -1,6 +1,11 @@
 // A new check from a picture or video that is dropped, pasted, chosen or linked.
 
+import { t } from "../lib/language.js";
 import { field, fill, form, h, icon, outcomeLine, webUrl } from "./dom.js";
+
+/** Whether the event is in a field for text. @param {Event} event */
+export const isTyping = ({ target }) =>
+  target instanceof Element && target.matches("textarea, input:not([type=file])");
 
 /** @param {(submission: import("../lib/types.js").Submission) => Promise<void>} submit @param {() => void} reveal */
 export function uploadView(submit, reveal) {
@@ -13,15 +18,15 @@ export function uploadView(submit, reveal) {
   });
   const preview = h("span", "stack tight");
   const zone = h("label", "drop", file, preview);
-  const address = h("input", { inputmode: "url", placeholder: "https://", spellcheck: "false" });
+  const address = h("input", { inputmode: "url", placeholder: "https://", spellcheck: "false", dir: "ltr" });
   const caption = h("textarea", {
     rows: 3,
     dir: "auto",
-    placeholder: "Leave it empty to see only where the picture has been.",
+    placeholder: t("Leave it empty to see only where the picture has been."),
   });
   const posted = h("input", { type: "date" });
-  const page = h("input", { inputmode: "url", placeholder: "https://", spellcheck: "false" });
-  const start = h("button", "primary", "Verify");
+  const page = h("input", { inputmode: "url", placeholder: "https://", spellcheck: "false", dir: "ltr" });
+  const start = h("button", "primary", t("Verify"));
   const outcome = outcomeLine();
 
   /** @param {File | undefined} chosen */
@@ -32,8 +37,8 @@ export function uploadView(submit, reveal) {
       return fill(
         preview,
         icon("picture"),
-        h("strong", {}, "Drop or paste a picture"),
-        h("span", "muted", "or a video, or choose a file"),
+        h("strong", {}, t("Drop or paste a picture")),
+        h("span", "muted", t("or a video, or choose a file")),
       );
     address.value = "";
     // The server reads formats that the browser cannot show, such as HEIC.
@@ -42,18 +47,14 @@ export function uploadView(submit, reveal) {
       alt: "",
       onerror: () => shown.replaceWith(icon("picture")),
     });
-    fill(preview, h("span", "plate", shown), h("strong", {}, chosen.name));
+    fill(preview, h("span", "plate", shown), h("strong", { dir: "auto" }, chosen.name));
   }
 
   /** @param {Event} event @param {DataTransfer | null} data */
   function receive(event, data) {
-    const typing =
-      (event.target instanceof HTMLInputElement && event.target !== file) ||
-      event.target instanceof HTMLTextAreaElement;
     const dropped = data?.files[0];
-    const url = !typing && webUrl(data?.getData("text/uri-list") || data?.getData("text/plain"));
-    // Words copied from a document often come with a picture of themselves.
-    if ((!dropped && !url) || (typing && event.type === "paste" && data?.getData("text/plain"))) return;
+    const url = !isTyping(event) && webUrl(data?.getData("text/uri-list") || data?.getData("text/plain"));
+    if (!dropped && !url) return;
     event.preventDefault();
     choose(dropped);
     if (!dropped && url) address.value = url.href;
@@ -63,7 +64,7 @@ export function uploadView(submit, reveal) {
 
   async function verify() {
     const url = address.value.trim();
-    if (!image && !url) throw new Error("Choose a picture, or give its address.");
+    if (!image && !url) throw new Error(t("Choose a picture, or give its address."));
     const fields = {
       caption: caption.value,
       image_url: url,
@@ -72,9 +73,9 @@ export function uploadView(submit, reveal) {
       capture: "file",
     };
     start.disabled = true;
-    if (image?.type.startsWith("video/")) start.textContent = "Finding its scenes…";
+    if (image?.type.startsWith("video/")) start.textContent = t("Finding its scenes…");
     await submit({ image, fields }).finally(() =>
-      Object.assign(start, { disabled: false, textContent: "Verify" }),
+      Object.assign(start, { disabled: false, textContent: t("Verify") }),
     );
     element.reset();
     choose(undefined);
@@ -82,19 +83,16 @@ export function uploadView(submit, reveal) {
 
   file.addEventListener("change", () => choose(file.files?.[0]));
   address.addEventListener("input", () => choose(undefined));
-  addEventListener("paste", (event) => receive(event, event.clipboardData));
-  addEventListener("drop", (event) => receive(event, event.dataTransfer));
-  addEventListener("dragover", (event) => event.preventDefault());
   choose(undefined);
 
   const element = form(
     () => outcome.attempt(verify),
     zone,
-    field("Or the picture's address", address),
-    field("Caption", caption),
-    h("div", "fields", field("Posted on (optional)", posted), field("Page it was on (optional)", page)),
+    field(t("Or the picture's address"), address),
+    field(t("Caption"), caption),
+    h("div", "fields", field(t("Posted on (optional)"), posted), field(t("Page it was on (optional)"), page)),
     h("div", "row", start),
     outcome.element,
   );
-  return element;
+  return { element, receive };
 }

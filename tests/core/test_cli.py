@@ -132,9 +132,9 @@ def test_a_batch_goes_on_past_bad_lines_and_opens_safely_in_a_spreadsheet(cli, p
     assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         good, gone, ambiguous = csv.DictReader(file)
-    assert (good["caption"], good["verdict"], good["quote"]) == ("'=SUM(1,2) café", "misleading", "Chennai")
+    assert (good["Caption"], good["verdict"], good["quote"]) == ("'=SUM(1,2) café", "misleading", "Chennai")
     assert (good["evidence_url"], good["evidence_published"]) == ("https://desk.example/1", "2015-12-02")
-    assert (gone["line"], gone["caption"], gone["verdict"]) == ("3", "'@lost", "")
+    assert (gone["line"], gone["Caption"], gone["verdict"]) == ("3", "'@lost", "")
     assert "gone.jpg" in gone["error"]
     assert "1/2/24" in ambiguous["error"]
 
