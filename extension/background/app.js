@@ -1,6 +1,7 @@
 // The background script's side of `content/bridge.js`.
 
 import { address, token } from "../lib/connection.js";
+import { t } from "../lib/language.js";
 import { moveSearches, onSearch, startSearch } from "./searching.js";
 
 /** @param {string} [url] */
@@ -18,7 +19,7 @@ onSearch(async (search) => {
 
 /** @param {any} message @param {chrome.runtime.MessageSender} sender */
 export async function answerApp({ action, check, engine, to }, { url, tab }) {
-  if (!tab || !(await isAppPage(url))) throw new Error("The extension is not paired with this server.");
+  if (!tab || !(await isAppPage(url))) throw new Error(t("The extension is not paired with this server."));
   if (action === "search") await startSearch(check, engine, tab);
   if (action === "move") moveSearches(check, to);
 }

@@ -1,5 +1,6 @@
 // The background script's listeners. They are added at once, because an event is what wakes the script.
 
+import { t } from "../lib/language.js";
 import { answerApp } from "./app.js";
 import { answerContent, verify } from "./capturing.js";
 import { answerFrame, attachFrame } from "./relay.js";
@@ -12,7 +13,7 @@ async function addMenu() {
   await chrome.contextMenus.removeAll();
   // A picture under a layer, or in CSS, gets the page's menu and not the image's.
   const contexts = /** @type {const} */ (["image", "video", "page", "frame", "link", "selection"]);
-  chrome.contextMenus.create({ id: MENU, title: "Verify image", contexts: [...contexts] });
+  chrome.contextMenus.create({ id: MENU, title: t("Verify image"), contexts: [...contexts] });
 }
 
 chrome.runtime.onInstalled.addListener(({ reason }) => {

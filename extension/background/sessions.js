@@ -1,6 +1,7 @@
 // A session ties one overlay to one check. Only the user's own gesture makes one, and its random key is
 // all that lets a frame see the check. Sessions are stored, since the browser stops this script at will.
 
+import { t } from "../lib/language.js";
 import * as store from "../lib/store.js";
 
 /**
@@ -39,7 +40,7 @@ export const closeSession = (key) => store.remove(`session:${key}`);
 export async function sessionFor(key, sender) {
   const session = await store.read(`session:${key}`);
   if (!session || session.tab !== sender?.tab?.id) {
-    throw new Error("This panel has no check. Right-click a picture and choose “Verify image”.");
+    throw new Error(t("This panel has no check. Right-click a picture and choose “Verify image”."));
   }
   return session;
 }

@@ -46,6 +46,23 @@ function lazyAddress(image) {
   return URL.parse(address, image.baseURI)?.href;
 }
 
+/** The files that an element shows or is about to: one picture, perhaps in several sizes. @param {Element} element */
+export function filesOf(element) {
+  if (element.localName === "iframe") return [/** @type {HTMLIFrameElement} */ (element).src].filter(Boolean);
+  if (element.localName !== "img") {
+    return [...addressesOf(element), backgroundOf(element)].flatMap((address) => address || []);
+  }
+  const image = /** @type {HTMLImageElement} */ (element);
+  const lazy = lazyAddress(image);
+  if (lazy) return [lazy];
+  const sources = image.parentElement?.matches("picture") ? [...image.parentElement.children] : [image];
+  const sizes = sources
+    .flatMap((source) => source.getAttribute("srcset")?.split(/(?<=\s[\d.]+[wx]),|,\s/) ?? [])
+    .flatMap((entry) => (entry.trim() && URL.parse(entry.trim().split(/\s/)[0], image.baseURI)?.href) || []);
+  // Beside a list of sizes, `src` may be a placeholder that every picture has.
+  return sizes.length ? sizes : [image.src].filter(Boolean);
+}
+
 /** Whether this is a see-through dot, stretched over the real picture. @param {Element} element */
 export function isSpacer(element) {
   const image = /** @type {HTMLImageElement} */ (element);

@@ -1,9 +1,11 @@
 // Our place on the page: a closed shadow root in the top layer. Styles are set through the CSS object model,
 // which a content security policy leaves alone.
 
+import { direction, language } from "../lib/language.js";
+
 /** @import { Box } from "../lib/types.js" */
 
-export const FONT = "font: 500 14px/1.4 system-ui, sans-serif; direction: ltr;";
+export const FONT = `font: 500 14px/1.4 system-ui, sans-serif; direction: ${direction};`;
 export const SHADOW = "box-shadow: 0 0 0 1px rgb(128 136 150 / 35%), 0 10px 32px rgb(10 16 28 / 28%);";
 export const NOTICE = `${FONT} ${SHADOW} position: fixed; top: 16px; left: 50%; translate: -50%; width: max-content;
   max-width: 86vw; padding: 10px 16px; border-radius: 10px; background: #17202e; color: #fff; pointer-events: none;`;
@@ -26,6 +28,9 @@ export function place(element, { x, y, width, height }) {
   Object.assign(element.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
 }
 
+/** The modal dialog on top, such as a lightbox. Everything outside it is inert. */
+export const openDialog = () => [...document.querySelectorAll("dialog:modal")].at(-1);
+
 export class Layer {
   host = styled("div", "all: initial !important; display: contents !important;");
   surface = styled("div", "all: initial; position: fixed; top: 0; left: 0; width: 0; height: 0;");
@@ -33,10 +38,16 @@ export class Layer {
   constructor() {
     this.surface.popover = "manual";
     this.host.attachShadow({ mode: "closed" }).append(this.surface);
-    // Outside an open modal dialog, such as a lightbox, everything is inert.
-    ([...document.querySelectorAll("dialog:modal")].at(-1) ?? document.documentElement).append(this.host);
-    this.surface.showPopover();
+    this.surface.lang = language;
+    this.settle();
     layers.add(this);
+  }
+
+  /** Moves to where it can be seen and used, if a dialog has opened or closed or the page has dropped it. */
+  settle() {
+    const home = openDialog() ?? document.documentElement;
+    if (this.host.parentNode !== home) home.append(this.host);
+    if (!this.surface.matches(":popover-open")) this.surface.showPopover();
   }
 
   raise() {

@@ -1,6 +1,7 @@
 // The content script. It is loaded on the user's gesture, listens to nothing that a page can send, and is
 // never told the token or the report.
 
+import { t } from "../lib/language.js";
 import { readClaim } from "./caption.js";
 import { capture } from "./capture.js";
 import { boxOf, clip, frameDocument, viewport } from "./dom.js";
@@ -8,6 +9,7 @@ import { concealed, notify } from "./layer.js";
 import { clickedFrame, locate } from "./locate.js";
 import { Overlay } from "./overlay.js";
 import { pick } from "./picker.js";
+import { Subject } from "./subject.js";
 import { selectedText } from "./text.js";
 
 /** @import { Box, Fields, Hint } from "../lib/types.js" */
@@ -41,52 +43,56 @@ async function begin(key, hint) {
   try {
     const chosen = await choose(ask, hint);
     if (!chosen) return void (await ask("close"));
-    const { anchor, fields } = chosen;
+    const { anchor, subject, fields } = chosen;
     if (!chosen.picture) fields.capture = "screenshot";
-    await ask("claim", { fields, picture: chosen.picture ?? (await photograph(ask, anchor)) });
+    await ask("claim", { fields, picture: chosen.picture ?? (await photograph(ask, anchor, subject)) });
     // A sandboxed page, which has no origin, would not let our frames run.
     if (origin === "null" && location.protocol !== "file:") await ask("window");
-    else new Overlay(key, anchor, ask, fields.image_url).open();
+    else new Overlay(key, subject, anchor.element, fields.caption, ask).open();
   } catch (error) {
-    notify(`Cutline could not read this picture. ${/** @type {Error} */ (error).message}`, 10_000);
+    const reason = /** @type {Error} */ (error).message;
+    notify(t("Cutline could not read this picture. {reason}", { reason }), 10_000);
   }
 }
 
 /**
  * Works out which picture is meant, asking the user where the browser does not say.
  * @param {Ask} ask @param {Hint} hint
- * @returns {Promise<Reading & {anchor: Anchor} | undefined>}
+ * @returns {Promise<Reading & {anchor: Anchor, subject: Subject} | undefined>}
  */
 async function choose(ask, hint) {
   const frame = hint.frameId ? clickedFrame(hint.frameUrl) : undefined;
   const selection = selectedText((frame && frameDocument(frame)) ?? document) || hint.selectionText || "";
-  let prompt = "Click a picture, or drag around a region.";
+  let prompt = t("Click a picture, or drag around a region.");
   /** @type {Fields | undefined} */
   let framed;
   if (hint.frameId && !(frame && frameDocument(frame))) {
     const reading = (await ask("read-frame", { hint })) ?? (await readUnseen(ask, hint, frame, selection));
     if (frame && (reading.picture || reading.part)) {
-      return { ...reading, anchor: { element: frame, part: reading.part } };
+      return { ...reading, ...fixed({ element: frame, part: reading.part }) };
     }
-    if (reading.picture) return { ...reading, anchor: { element: document.documentElement } };
+    if (reading.picture) return { ...reading, ...fixed({ element: document.documentElement }) };
     framed = reading.fields;
-    prompt = "This picture is in another site's frame. Drag around it.";
+    prompt = t("This picture is in another site's frame. Drag around it.");
   } else {
     const element = locate(hint, (frame && frameDocument(frame)) ?? document);
-    if (element) return { ...(await read(ask, element, selection)), anchor: { element } };
+    if (element) return { ...fixed({ element }), ...(await read(ask, element, selection)) };
   }
   Overlay.hidePanels();
   const anchor = await pick(prompt);
   if (!anchor) return undefined;
-  if (!anchor.part) return { ...(await read(ask, anchor.element, selection)), anchor };
-  return { fields: framed ?? readClaim(anchor.element, selection), anchor };
+  if (!anchor.part) return { ...fixed(anchor), ...(await read(ask, anchor.element, selection)) };
+  return { fields: framed ?? readClaim(anchor.element, selection), ...fixed(anchor) };
 }
+
+/** Notes what a place shows now: by the time its file is read, a feed may have reused it. @param {Anchor} anchor */
+const fixed = (anchor) => ({ anchor, subject: new Subject(anchor) });
 
 /** @param {Ask} ask @param {Element} element @param {string} selection @returns {Promise<Reading>} */
 async function read(ask, element, selection) {
   const fields = readClaim(element, selection);
   let dismiss = () => {};
-  const slow = setTimeout(() => (dismiss = notify("Cutline is reading the picture…")), 600);
+  const slow = setTimeout(() => (dismiss = notify(t("Cutline is reading the picture…"))), 600);
   try {
     const { picture, how, url } = await capture(element, (address) => ask("download", { url: address }));
     return { picture, fields: { ...fields, capture: how, image_url: shareable(url) } };
@@ -121,8 +127,8 @@ async function readUnseen(ask, { srcUrl }, frame, selection) {
   return { fields, picture: srcUrl && (await ask("download", { url: srcUrl })) };
 }
 
-/** @param {Ask} ask @param {Anchor} anchor @returns {Promise<string>} */
-function photograph(ask, { element, part }) {
+/** @param {Ask} ask @param {Anchor} anchor @param {Subject} subject @returns {Promise<string>} */
+function photograph(ask, { element, part }, subject) {
   const whole = boxOf(element);
   const seen = clip(whole, viewport());
   if (!part && seen.width * seen.height < whole.width * whole.height - 1) {
@@ -130,7 +136,8 @@ function photograph(ask, { element, part }) {
   }
   return concealed(() => {
     const { x, y, width, height } = clip(boxOf(element, part), viewport());
-    if (width < 8 || height < 8) throw new Error("It is not on the screen.");
+    if (width < 8 || height < 8 || !subject.isPicture(element))
+      throw new Error(t("It is not on the screen."));
     const [across, down] = [innerWidth, innerHeight];
     return ask("photograph", {
       part: { x: x / across, y: y / down, width: width / across, height: height / down },

@@ -1,70 +1,81 @@
 // The badge on a picture and the panel beside it. Both are frames of the extension's origin: a page can
 // search even a closed shadow root's text with `window.find`, but not these.
 
-import { area, boxOf, clip, coincide, viewport } from "./dom.js";
+import { language, t } from "../lib/language.js";
+import { boxOf, clip, viewport } from "./dom.js";
+import { Follower } from "./follower.js";
 import { Layer, place, SHADOW, styled } from "./layer.js";
+import { boxesOfText, nodesSaying, panelPlace } from "./placement.js";
 
-/** @import { Box } from "../lib/types.js" */
-/** @import { Anchor, Ask } from "./main.js" */
+/** @import { Ask } from "./main.js" */
+/** @import { Subject } from "./subject.js" */
 
-const BADGE = { width: 140, height: 32 };
-const PANEL = { width: 420, height: 760 };
-const GAP = 12;
+/** One size for every verdict, since a page can measure it. */
+const BADGE = { width: language === "en" ? 140 : 196, height: 32 };
 const SILENT_MILLISECONDS = 20_000;
+/** Each keeps two frames loaded. Beyond this many, the oldest that is out of sight goes. */
+const MOST_OVERLAYS = 30;
 
 /** @type {Map<string, Overlay>} */
 const overlays = new Map();
 
 export class Overlay {
   #key;
-  #anchor;
   #ask;
-  #addresses;
+  #caption;
+  #follower;
   #layer = new Layer();
   #badge;
   #panel;
   #height = 200;
-  #shown = false;
+  #open = false;
+  /** The panel leaves with its picture, but only once that has been in sight, so that a check always shows. */
+  #sighted = false;
+  /** The user is pointing at the panel or typing in it, so it stays when a slideshow moves on. */
+  #inUse = false;
   /** A frame that is given the focus while it loads loses it again. */
   #loaded = false;
-  /** What is left of the picture inside the boxes that scroll it. */
-  #inView = true;
-  #ended = new AbortController();
   #silence;
+  /** @type {{element: Element, nodes: Node[]} | undefined} */
+  #words;
 
   /** @param {string} key */
   static find = (key) => overlays.get(key);
 
-  /** @param {string} key @param {Anchor} anchor @param {Ask} ask @param {string} [imageUrl] */
-  constructor(key, anchor, ask, imageUrl) {
+  /**
+   * @param {string} key @param {Subject} subject @param {Element} element
+   * @param {string} caption The words being checked. @param {Ask} ask
+   */
+  constructor(key, subject, element, caption, ask) {
     this.#key = key;
-    this.#anchor = anchor;
     this.#ask = ask;
-    this.#addresses = [imageUrl, /** @type {HTMLImageElement} */ (anchor.element).src];
-    for (const other of overlays.values()) {
-      if (other.#anchor.element === anchor.element && coincide(other.#box, this.#box)) other.obey("close");
-    }
+    this.#caption = caption;
+    this.#badge = this.#frame("badge.html", t("Cutline verdict"), 16);
+    this.#panel = this.#frame("panel.html", t("Cutline report"), 14);
+    this.#follower = new Follower(subject, element, BADGE, () => this.#layout());
+    const others = [...overlays.values()];
+    const replaced =
+      others.find((other) => other.#follower.shares(this.#follower)) ??
+      (others.length >= MOST_OVERLAYS ? others.find((other) => !other.#follower.sighting) : undefined);
+    replaced?.obey("close");
     overlays.set(key, this);
-    this.#badge = this.#frame("badge.html", "Cutline verdict", 16);
-    this.#panel = this.#frame("panel.html", "Cutline report", 14);
 
     this.#silence = setTimeout(() => {
       this.#remove();
       void ask("window");
     }, SILENT_MILLISECONDS);
-    this.#track();
   }
 
   static hidePanels() {
     for (const overlay of overlays.values()) {
-      overlay.#shown = false;
+      overlay.#open = false;
       overlay.#layout();
     }
   }
 
   open() {
     Overlay.hidePanels();
-    this.#shown = true;
+    [this.#open, this.#sighted] = [true, false];
     this.#layout();
     this.#layer.raise();
     if (this.#loaded) this.#panel.focus({ preventScroll: true });
@@ -72,31 +83,24 @@ export class Overlay {
 
   /** Does what the panel or the badge asks. @param {string} action @param {number} [height] */
   obey(action, height) {
+    if (action === "close") {
+      this.#remove();
+      return void this.#ask("close").catch(() => {}); // The extension may have been reloaded since.
+    }
     if (action === "resize" && height) {
       clearTimeout(this.#silence);
       this.#height = height;
-      if (!this.#loaded && this.#shown) this.#panel.focus({ preventScroll: true });
+      if (!this.#loaded && this.#open) this.#panel.focus({ preventScroll: true });
       this.#loaded = true;
-    } else if (action === "toggle" && !this.#shown) {
+    } else if (action === "hold" || action === "release") {
+      this.#inUse = action === "hold";
+    } else if (action === "toggle" && !this.#open) {
       this.open();
     } else if (action === "toggle" || action === "hide") {
-      this.#shown = false;
+      this.#open = false;
       this.#badge.focus({ preventScroll: true });
-    } else if (action === "close") {
-      this.#remove();
-      void this.#ask("close").catch(() => {}); // The extension may have been reloaded since.
     }
     this.#layout();
-  }
-
-  get #box() {
-    return boxOf(this.#anchor.element, this.#anchor.part);
-  }
-
-  /** Feeds and galleries reuse an element for another picture, which must not inherit the badge. */
-  get #present() {
-    const { element } = this.#anchor;
-    return element.isConnected && this.#addresses.includes(/** @type {HTMLImageElement} */ (element).src);
   }
 
   /** @param {string} page @param {string} title @param {number} radius */
@@ -110,63 +114,35 @@ export class Overlay {
     return frame;
   }
 
-  #track() {
-    const { signal } = this.#ended;
-    const layout = () => this.#layout();
-    // Scroll events do not leave a shadow root or a frame, and a shift of the layout sends none.
-    for (const target of new Set([
-      window,
-      this.#anchor.element.getRootNode(),
-      this.#anchor.element.ownerDocument,
-    ])) {
-      target.addEventListener("scroll", layout, { capture: true, passive: true, signal });
-    }
-    addEventListener("resize", layout, { signal });
-    const timer = setInterval(layout, 400);
-    const observer = new IntersectionObserver((entries) => {
-      this.#inView = entries.at(-1)?.isIntersecting ?? true;
-      layout();
-    });
-    observer.observe(this.#anchor.element);
-    signal.addEventListener("abort", () => {
-      clearInterval(timer);
-      observer.disconnect();
-    });
+  #layout() {
+    const { sighting, element, subject } = this.#follower;
+    this.#sighted ||= Boolean(sighting);
+    const shown = this.#open && Boolean(sighting || !this.#sighted || this.#inUse);
+    if (sighting || shown) this.#layer.settle();
+    this.#badge.style.visibility = sighting ? "visible" : "hidden";
+    this.#panel.style.visibility = shown ? "visible" : "hidden";
+    if (sighting) place(this.#badge, sighting.spot);
+    if (!shown || (!sighting && this.#sighted)) return;
+    const screen = viewport();
+    const picture = sighting?.seen ?? clip(boxOf(element, subject.partOf(element)), screen);
+    place(
+      this.#panel,
+      panelPlace(picture, this.#wordsBy(element).flatMap(boxesOfText), screen, this.#height),
+    );
   }
 
-  #layout() {
-    if (this.#ended.signal.aborted) return;
-    if (!this.#layer.host.isConnected || (!this.#shown && !this.#anchor.element.isConnected))
-      return this.obey("close");
-    const screen = viewport();
-    const box = this.#box;
-    const seen = clip(box, screen);
-    const badged = this.#present && this.#inView && area(seen) > 0;
-    this.#badge.style.visibility = badged ? "visible" : "hidden";
-    const lowest = Math.max(box.y, box.y + box.height - BADGE.height - 8);
-    place(this.#badge, { ...BADGE, x: seen.x + 8, y: Math.min(seen.y + 8, lowest) });
-    this.#panel.style.visibility = this.#shown ? "visible" : "hidden";
-    if (this.#present || !this.#panel.style.left) place(this.#panel, beside(box, screen, this.#height));
+  /** @param {Element} element */
+  #wordsBy(element) {
+    if (this.#words?.element !== element || this.#words.nodes.some((node) => !node.isConnected)) {
+      this.#words = { element, nodes: nodesSaying(element, this.#caption) };
+    }
+    return this.#words.nodes;
   }
 
   #remove() {
     clearTimeout(this.#silence);
-    this.#ended.abort();
+    this.#follower.stop();
     this.#layer.remove();
     overlays.delete(this.#key);
   }
-}
-
-/**
- * The panel's place: next to the picture where there is room, and always on the screen.
- * @param {Box} box @param {Box} screen @param {number} wanted @returns {Box}
- */
-function beside(box, screen, wanted) {
-  const width = Math.min(PANEL.width, screen.width - 2 * GAP);
-  const height = Math.min(wanted, PANEL.height, screen.height - 2 * GAP);
-  const [right, left, last] = [box.x + box.width + GAP, box.x - GAP - width, screen.width - GAP - width];
-  const x = right > last && left >= GAP ? left : right;
-  /** @param {number} value @param {number} most */
-  const within = (value, most) => Math.round(Math.max(GAP, Math.min(value, most)));
-  return { x: within(x, last), y: within(box.y, screen.height - GAP - height), width, height };
 }

@@ -1,5 +1,6 @@
 // Lets the user point out a picture or drag a region, with the mouse or the keyboard.
 
+import { t } from "../lib/language.js";
 import { area, boxOf, centre, clip, isFrame, stackAt, viewport } from "./dom.js";
 import { isOurs, Layer, NOTICE, place, styled } from "./layer.js";
 import { pictureAt, visiblePictures } from "./locate.js";
@@ -26,7 +27,7 @@ export function pick(prompt) {
     "position: fixed; pointer-events: none; outline: 2px solid #fff; box-shadow: 0 0 0 200vmax rgb(12 18 30 / 45%);",
   );
   const notice = styled("div", NOTICE);
-  const help = `${prompt} Arrow keys and Enter choose a picture; Esc cancels.`;
+  const help = `${prompt} ${t("Arrow keys and Enter choose a picture; Esc cancels.")}`;
   Object.assign(screen, { tabIndex: -1, role: "application", ariaLabel: `Cutline. ${help}` });
   Object.assign(notice, { role: "status", textContent: help });
   screen.append(frame, notice);
@@ -88,7 +89,7 @@ export function pick(prompt) {
       if (region) return finish(anchorFor(region));
       const element = pictureAt(event.clientX, event.clientY);
       if (element) finish({ element });
-      else notice.textContent = "No picture was found there. Drag around it instead; Esc cancels.";
+      else notice.textContent = t("No picture was found there. Drag around it instead; Esc cancels.");
     });
     on("keydown", (event) => {
       if (event.key === "Escape") finish();
@@ -99,10 +100,14 @@ export function pick(prompt) {
         const from = current ? pictures.indexOf(current) : Math.min(0, -step);
         const index = (from + step + pictures.length) % pictures.length;
         highlight(pictures[index]);
-        const name = current?.getAttribute("alt")?.slice(0, 80) || "no description";
+        const name = current?.getAttribute("alt")?.slice(0, 80) || t("no description");
         notice.textContent = current
-          ? `Picture ${index + 1} of ${pictures.length}: ${name}. Enter verifies it.`
-          : "There is no picture on the screen. Page Up and Page Down scroll.";
+          ? t("Picture {number} of {all}: {name}. Enter verifies it.", {
+              number: index + 1,
+              all: pictures.length,
+              name,
+            })
+          : t("There is no picture on the screen. Page Up and Page Down scroll.");
       } else return;
       event.preventDefault();
     });

@@ -29,6 +29,13 @@ const chooseSources = framed ? () => ask("options") : undefined;
 const view = checkView(Object.fromEntries(relayed), search, { folded: true, chooseSources });
 const blur = blurSwitch((blurred) => ask("blur", { blurred }));
 
+let held = false;
+/** While the user works in the panel, it stays even if its picture goes. @param {boolean} wanted */
+function hold(wanted) {
+  if (wanted !== held) void tellOverlay(wanted ? "hold" : "release");
+  held = wanted;
+}
+
 byId("tools").append(
   blur.element,
   iconButton("history", t("Open in Cutline's history"), () => ask("history")),
@@ -44,7 +51,11 @@ if (framed) {
   });
   addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !event.isComposing) void tellOverlay("hide");
+    else hold(true);
   });
+  document.documentElement.addEventListener("pointerenter", () => hold(true));
+  document.documentElement.addEventListener("pointerleave", () => hold(false));
+  addEventListener("blur", () => hold(false));
 }
 byId("scroller").append(view.element);
 view.show({});

@@ -1,17 +1,21 @@
 """Real browsers with the extension as it ships, and the sites that they visit."""
 
+import asyncio
 import io
 import json
 import os
 import re
 import shutil
 import sys
+import threading
 import urllib.request
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
+from aiohttp.web import Response
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -90,6 +94,21 @@ class Site:
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
         self.web.reply(f"/page/{self.pages}", html, headers=headers)
         return self.url(f"/page/{self.pages}", host)
+
+    @contextmanager
+    def held(self, path, data):
+        """Keep a file waiting until the block ends."""
+        ready = threading.Event()
+
+        async def answer(_):
+            await asyncio.to_thread(ready.wait)
+            return Response(body=data)
+
+        self.web.route(path, answer)
+        try:
+            yield
+        finally:
+            ready.set()
 
 
 class Chromium:

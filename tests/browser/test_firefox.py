@@ -63,9 +63,18 @@ class Firefox:
 
     def verify(self, url):
         """Use the real menu, and go into the panel."""
+        self.driver.get(url)
+        self.menu("#it")
+        self.enter_panel()
+
+    def click_at(self, x, y):
+        actions = webdriver.ActionChains(self.driver, duration=0)
+        actions.w3c_actions.pointer_action.move_to_location(round(x), round(y)).click()
+        actions.perform()
+
+    def menu(self, selector):
         driver = self.driver
-        driver.get(url)
-        webdriver.ActionChains(driver).context_click(self.find("#it")).perform()
+        webdriver.ActionChains(driver).context_click(self.find(selector)).perform()
         with driver.context(driver.CONTEXT_CHROME):
             self.until(
                 lambda: driver.execute_script(
@@ -75,7 +84,6 @@ class Firefox:
                     return Boolean(item);"""
                 )
             )
-        self.enter_panel()
 
     def enter_panel(self):
         driver = self.driver

@@ -1,0 +1,57 @@
+// Says when the page may have moved or changed, at most once in a frame.
+
+const EVENTS = ["scroll", "load", "toggle", "transitionrun", "animationstart"];
+/** A change of layout or of the address sends no event. */
+const TICK_MILLISECONDS = 250;
+/** An animation goes on without events, so looking goes on until things have stood still for this long. */
+const STILL_FRAMES = 3;
+
+export class PageWatch {
+  /** Counts the changes of the page's content. */
+  revision = 0;
+  #look;
+  #frames = 0;
+  #roots = new WeakSet();
+  #stopped = new AbortController();
+  #observer = new MutationObserver(() => {
+    this.revision++;
+    this.#wake(STILL_FRAMES);
+  });
+  #timer = setInterval(() => this.#wake(1), TICK_MILLISECONDS);
+
+  /** @param {() => boolean} look Returns whether anything has moved. */
+  constructor(look) {
+    this.#look = look;
+    this.include(document);
+    addEventListener("resize", () => this.#wake(STILL_FRAMES), { signal: this.#stopped.signal });
+  }
+
+  /** Neither events nor mutations leave a shadow root or a frame. @param {Node} root */
+  include(root) {
+    if (this.#roots.has(root)) return;
+    this.#roots.add(root);
+    const options = { capture: true, passive: true, signal: this.#stopped.signal };
+    for (const type of EVENTS) root.addEventListener(type, () => this.#wake(STILL_FRAMES), options);
+    this.#observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  }
+
+  stop() {
+    this.#stopped.abort();
+    this.#observer.disconnect();
+    clearInterval(this.#timer);
+  }
+
+  /** @param {number} frames */
+  #wake(frames) {
+    if (!this.#frames) requestAnimationFrame(this.#step);
+    this.#frames = Math.max(this.#frames, frames);
+  }
+
+  #step = () => {
+    const left = this.#frames - 1;
+    this.#frames = 0;
+    if (this.#stopped.signal.aborted) return;
+    const frames = this.#look() ? STILL_FRAMES : left;
+    if (frames) this.#wake(frames);
+  };
+}
