@@ -85,6 +85,9 @@ export async function answerFrame({ key, type, action, parameters, height, blurr
   }
   const name = ACTIONS.find((known) => known === action);
   if (!name) throw new Error(`Unknown action: ${action}`);
+  // A page can draw a decoy over its frames, so a click in one is no consent.
+  if (name === "acceptOffer" && sender.frameId !== 0)
+    throw new Error("Consent is given on the options page.");
   const { check } = watch(session);
   return Reflect.apply(check[name], check, parameters);
 }

@@ -15,9 +15,9 @@ const ASPECTS = { who: t("Who"), where: t("Where"), when: t("When"), what: t("Wh
 /** How a finding was reached. @type {Record<string, string>} */
 const BASES = {
   rating: t("A fact-checker's rating"),
-  model: t("A model's estimate"),
-  reasoning: t("A language model's reading"),
-  opinion: t("A language model's guess"),
+  model: t("All the evidence together"),
+  reasoning: t("An AI model's reading"),
+  opinion: t("An AI model's guess"),
   fit: t("How the words fit the picture"),
 };
 

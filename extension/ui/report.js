@@ -2,16 +2,18 @@
 // and the words that were checked, and then a section for everything else.
 
 import { t } from "../lib/language.js";
+import { checkedBeforeView } from "./before.js";
+import { caseFileView } from "./casefile.js";
 import { changesView } from "./changes.js";
 import { claimView } from "./claim.js";
 import { collageView, isCollage } from "./collage.js";
 import { comparisonView, earliestView, timelineView } from "./copies.js";
-import { button, field, fill, form, h, icon, outcomeLine, refresh, save } from "./dom.js";
+import { fill, h, icon, refresh } from "./dom.js";
 import { evidenceView } from "./evidence.js";
 import { findingsView } from "./findings.js";
-import { noteEditor } from "./note.js";
 import { offerView } from "./offer.js";
 import { markView, problemView, section } from "./parts.js";
+import { ratingBanner } from "./rating.js";
 import { reverseView } from "./reverse.js";
 import { isVideo, scenesView } from "./scenes.js";
 import { leadsWithAdvice, verdictView } from "./verdict.js";
@@ -75,7 +77,7 @@ class ReportView {
   #findings = section(t("Claimed and found"), "findings", true);
   #comparison = section(t("Side by side"), "comparison", true);
   #timeline = section(t("Timeline"), "timeline", true);
-  #steps = section(t("The reasoner's steps"), "steps", true);
+  #steps = section(t("The AI model's steps"), "steps", true);
   #sources = section(t("How it was checked"), "sources", false);
   #allFindings = false;
   /** @type {string | undefined} */
@@ -90,13 +92,15 @@ class ReportView {
     this.#actions = actions;
     this.reverse = reverseView(report, actions, search);
     const glance = [
+      ratingBanner(),
       verdictView(actions),
       earliestView(this.#tools),
       claimView(actions, this.#picture(t("The picture being checked"))),
+      checkedBeforeView(actions),
       offerView(actions, screen.chooseSources),
     ];
     const evidence = evidenceView(actions, this.#tools);
-    const own = [this.#caseFile()];
+    const own = [caseFileView(actions, report)];
     this.#parts = [...glance, evidence, ...own];
     /** @param {...{element: HTMLElement}} parts */
     const elements = (...parts) => parts.map(({ element }) => element);
@@ -195,24 +199,4 @@ class ReportView {
       element.scrollIntoView({ block: "nearest" });
     },
   };
-
-  #caseFile() {
-    const { element, body } = section("Note and export", "case", Boolean(this.#report.note));
-    const outcome = outcomeLine();
-    const { element: note, save: saveNote, show } = noteEditor(this.#actions, this.#report.note);
-    // Leaving the field saves it, so that a new caption or another check does not cost the text.
-    note.addEventListener("change", () => outcome.attempt(saveNote));
-    /** @param {"html" | "json"} format */
-    const exporter = (format) =>
-      button(`Export ${format.toUpperCase()}`, () =>
-        outcome.attempt(async () => {
-          await saveNote();
-          const type = format === "html" ? "text/html" : "application/json";
-          save(new Blob([await this.#actions.exportCase(format)], { type }), `cutline-${this.id}.${format}`);
-        }),
-      );
-    const controls = h("div", "row", h("button", {}, "Save note"), exporter("html"), exporter("json"));
-    body.append(form(() => outcome.attempt(saveNote), field("Your note", note), controls, outcome.element));
-    return { element, show: (/** @type {Report} */ report) => show(report.note) };
-  }
 }

@@ -3,7 +3,7 @@
 import { locale, t, tn } from "../lib/language.js";
 import { h } from "./dom.js";
 import { markView } from "./parts.js";
-import { MARKS } from "./words.js";
+import { MARKS, titleOf } from "./words.js";
 
 /** @import { PluginRun, Report } from "../lib/types.js" */
 
@@ -27,7 +27,7 @@ export function stepsView({ steps, plugins }) {
   const costs = plugins.flatMap(({ name, spent }) => {
     if (!spent) return [];
     const used = t("{name} spent {calls}, {tokens} and {time}.", {
-      name,
+      name: titleOf(name),
       calls: tn("{count} call", "{count} calls", { count: spent.calls }),
       tokens: tn("{count} token", "{count} tokens", { count: spent.tokens }),
       time: SECONDS.format(spent.seconds),
@@ -73,8 +73,12 @@ export function sourcesView({ plugins, findings }) {
           h(
             "span",
             "row",
-            h("strong", {}, name),
-            h("span", "small muted", [KINDS[kind ?? ""], took].filter(Boolean).join(" · ")),
+            h("strong", {}, titleOf(name)),
+            h(
+              "span",
+              "small muted",
+              [titleOf(name) === name ? KINDS[kind ?? ""] : name, took].filter(Boolean).join(" · "),
+            ),
           ),
           markView(mark),
         ),

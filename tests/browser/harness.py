@@ -54,11 +54,11 @@ def figure(caption, picture='<img id="it" src="/rocket.jpg" alt="">'):
     return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>"
 
 
-def call(server, path, method="GET", body=None):
+def call(server, path, method="GET", body=None, **headers):
     request = urllib.request.Request(
         f"{server.url}/v1{path}",
         data=None if body is None else json.dumps(body).encode(),
-        headers={"Authorization": f"Bearer {server.token}", "Content-Type": "application/json"},
+        headers={"Authorization": f"Bearer {server.token}", "Content-Type": "application/json", **headers},
         method=method,
     )
     with urllib.request.urlopen(request) as reply:

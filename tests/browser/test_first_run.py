@@ -107,7 +107,9 @@ def test_only_what_is_ticked_is_turned_on_and_a_failed_download_says_why(launch,
         assert call(server, "/factchecks/status")["refresh"]
 
 
-def test_a_check_with_no_source_says_so_and_offers_the_same_in_place(launch, new_install, site, feed):
+def test_a_check_with_no_source_leads_to_the_offer_and_takes_no_consent_itself(
+    launch, new_install, site, feed
+):
     with new_install("commons,wayback,address,factchecks") as server:
         chromium = launch()
         chromium.pair(server)
@@ -117,7 +119,22 @@ def test_a_check_with_no_source_says_so_and_offers_the_same_in_place(launch, new
         assert serious_problems(panel) == []
         assert not {"/w/api.php", "/feed.json"} & paths(site)
 
-        panel.get_by_role("button", name="Turn these on").click()
+        # The page could lay a decoy over the panel, so nothing in it may count as consent.
+        asked = """chrome.runtime.sendMessage({key: location.hash.slice(1), type: "act",
+            action: "acceptOffer", parameters: [{sources: ["commons"], library: true}]})"""
+        assert "options page" in panel.evaluate(asked)["error"]
+        with chromium.context.expect_page() as opened:
+            panel.get_by_role("button", name="Choose where Cutline looks").click()
+        turn_on = opened.value.get_by_role("button", name="Turn these on")
+        expect(turn_on).to_be_visible()
+        assert allowed(server) == {} and not {"/w/api.php", "/feed.json"} & paths(site)
+
+        turn_on.click()
+        expect(opened.value.get_by_role("progressbar")).to_be_visible()
+        opened.value.close()
+        panel.page.bring_to_front()
+        # Playwright tells every tab that it is in front, so the browser does not announce the return.
+        panel.evaluate("document.dispatchEvent(new Event('visibilitychange', {bubbles: true}))")
 
         expect(panel.locator(".evidence-item").first).to_contain_text("Same picture")
         expect(panel.get_by_role("progressbar")).to_be_visible()
@@ -128,14 +145,21 @@ def test_a_check_with_no_source_says_so_and_offers_the_same_in_place(launch, new
         expect(panel.locator(".library-news")).to_be_hidden()
 
 
-def test_firefox_makes_the_offer_in_the_panel(new_install, site):
+def test_firefox_checks_again_when_the_user_comes_back_from_the_offer(new_install, site):
     with new_install("commons") as server:
         firefox = Firefox(site)
         try:
             firefox.pair(server)
             firefox.verify(site.page(figure(TRUE)))
-            assert "library" not in firefox.find(".offer", "commons sends your captions").text
+            driver, home = firefox.driver, firefox.driver.current_window_handle
+            options = driver.window_handles[driver.window_handles.index(home) - 1]
+            firefox.find("button", "Choose where Cutline looks").click()
+            driver.switch_to.window(options)
+            assert "library" not in firefox.find(".offer", "sends your captions").text
             firefox.find("button", "Turn these on").click()
-            firefox.find(".evidence-item", "Same picture")
+            firefox.find(".offer", "Cutline is ready")
+            driver.switch_to.window(home)
+            firefox.enter_panel()
+            firefox.find(".lead", "Earliest copy found")
         finally:
             firefox.driver.quit()

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import Error
 from selenium.webdriver.common.by import By
 
 from browser.harness import FALSE, figure
@@ -69,7 +70,11 @@ class ChromiumTab(Tab):
 
     def frame(self, key, name):
         frame = self.find(key, name)
-        return frame and frame.frame_element().evaluate(BOX)
+        try:
+            return frame and frame.frame_element().evaluate(BOX)
+        except Error:  # It is loaded anew when it moves into a dialog.
+            assert frame.is_detached()
+            return self.frame(key, name)
 
     def says(self, key, name, text):
         self.until(lambda: self.find(key, name)).get_by_text(text).first.wait_for()
@@ -93,7 +98,9 @@ class FirefoxTab(Tab):
 
     def frames(self):
         hosts = self.driver.find_elements(By.CSS_SELECTOR, "div[style*=contents]")
-        frames = [frame for host in hosts for frame in host.shadow_root.find_elements(By.CSS_SELECTOR, "iframe")]
+        frames = [
+            frame for host in hosts for frame in host.shadow_root.find_elements(By.CSS_SELECTOR, "iframe")
+        ]
         return {frame.get_dom_attribute("src").rpartition("/")[2]: frame for frame in frames}
 
     def keys(self):
@@ -175,7 +182,9 @@ def test_the_badge_goes_behind_what_covers_its_picture_and_into_its_lightbox(tab
     tab.run(f"scrollTo(0, {top + 300 - 70})")
     tab.gone(key)
 
-    tab.run("scrollTo(0, 0); document.body.className = 'boxed'; document.querySelector('main').scrollTop = 160")
+    tab.run(
+        "scrollTo(0, 0); document.body.className = 'boxed'; document.querySelector('main').scrollTop = 160"
+    )
     tab.on(key, "#p0", down=100 + 8)  # At the edge of the box that scrolls it.
     tab.run("document.querySelector('main').scrollTop = 370")
     tab.gone(key)

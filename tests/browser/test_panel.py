@@ -1,6 +1,7 @@
 """The overlay, on pages that the browser takes to be public."""
 
 import json
+import re
 import time
 
 from playwright.sync_api import expect
@@ -16,7 +17,7 @@ from browser.harness import (
     serious_problems,
     unfold,
 )
-from browser.plugins.newsroom import MARKUP
+from browser.plugins.newsroom import MARKUP, ORIGINAL
 
 EVERYTHING = f"{FALSE} Show everything."
 SLOW = f"{FALSE} It is slow."
@@ -39,7 +40,8 @@ def test_the_panel_explains_its_verdict_under_a_strict_policy(chromium, server, 
 
     expect(chromium.badge(panel).get_by_role("button")).to_have_text("Misleading")
     expect(heading(panel)).to_have_text("Misleading")
-    expect(panel.locator(".summary")).to_have_text(report["summary"])
+    worded = call(server, f"/checks/{report['id']}", **{"Accept-Language": "en"})
+    expect(panel.locator(".summary")).to_have_text(worded["summary"])
     expect(panel.locator(".verdict")).to_contain_text("1 source could not be searched.")
     unfold(panel, "evidence")
     expect(panel.locator(".caption mark")).to_have_text("Texas")
@@ -60,6 +62,32 @@ def test_the_panel_explains_its_verdict_under_a_strict_policy(chromium, server, 
     press(panel, "Show all 9 results")
     expect(panel.locator(".evidence-item")).to_have_count(9)
     assert serious_problems(panel) == serious_problems(chromium.badge(panel)) == []
+
+
+def test_the_panel_shows_the_verdict_the_earliest_copy_and_the_words_and_folds_the_rest(chromium, server):
+    panel = chromium.verify(chromium.visit(figure(EVERYTHING)))
+    finished(panel, server)
+    lead = panel.locator(".lead")
+
+    expect(lead.locator("img:visible")).to_have_count(2)
+    for words in ("Earliest copy found", "Published 11 Feb 2015", "wire.test", f"“{ORIGINAL}”"):
+        expect(lead).to_contain_text(words)
+    expect(lead.get_by_role("link")).to_have_attribute("href", "https://wire.test/2015/dscovr")
+    parts = [panel.locator(part) for part in (".verdict h2", ".summary", ".lead", ".caption", ".provenance")]
+    for part in parts:
+        expect(part).to_be_in_viewport(ratio=1)
+    tops = [part.bounding_box()["y"] for part in parts]
+    assert tops == sorted(tops)
+    assert panel.locator(".section[open]:visible").count() == 0
+
+    unfold(panel, "findings", "timeline", "evidence")
+    assert not re.search(r"\b(desk|wire|places|thinker)\b(?!\.test)", panel.locator(".report").inner_text())
+    unfold(panel, "sources")
+    expect(panel.locator(".source", has_text="places")).to_contain_text("The caption says Texas")
+
+    # Without that copy, a match that was not compared is not passed off as the earliest.
+    press(panel, "Reject")
+    expect(lead).to_contain_text("A possible copy, not compared")
 
 
 def test_results_stream_in_as_provisional_and_a_check_can_be_cancelled_and_run_again(chromium, release):
@@ -94,7 +122,7 @@ def test_the_verdict_follows_the_users_changes(chromium, server):
     expect(done).to_have_text("Misleading")
     expect(panel.locator(".evidence-item a").first).to_have_attribute("href", "https://paper.test/launch")
 
-    panel.get_by_text("Note and export").click()
+    unfold(panel, "case")
     panel.get_by_label("Your note").fill("Rang the photographer.")
     with panel.page.expect_download() as download:
         press(panel, "Export JSON")
