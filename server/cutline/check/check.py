@@ -144,10 +144,12 @@ class Check:
         """Give the user's own verdict, in their own words. An empty one takes it back."""
         rating = read_rating(rating)
         async with self._job.editing() as state:
-            if rating != state.rating:
+            if changed := rating != state.rating:
                 state.rating, state.rated = rating, now() if rating else None
                 state.touch()
             await self._job.save(state)
+            if changed:
+                self._queue.notifications.send("rated", state.report())
 
     async def delete(self) -> None:
         """Remove the check from the history, with its note, its pictures and its cached evidence."""

@@ -5,7 +5,6 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
-from functools import cached_property
 from importlib.metadata import entry_points
 from pathlib import Path, PureWindowsPath
 from typing import Any, Self
@@ -13,6 +12,7 @@ from typing import Any, Self
 from cutline import limits
 from cutline.check.check import Check
 from cutline.check.examiner import Examiner
+from cutline.check.notifying import Notifications
 from cutline.check.queue import CheckQueue
 from cutline.check.retrieval import Services
 from cutline.check.run import Run
@@ -75,9 +75,13 @@ class Checker:
         self._services = Services(examiner, self._searches, local_http, None if offline else self._http)
         stored, found = Settings(self.home, settings or {}), discover(self.home, plugins, modules or {})
         self._settings = stored
+        self._own_formats: Registry | None = None
         self.registry = Registry(found, stored, offline=offline, make_host=self._make_host)
         """The started plugins, whose parts the conformance kit calls one by one."""
-        self._queue = CheckQueue(History(self.home), self._cache, self._new_run, self._matcher, self.models)
+        history, notifications = History(self.home), Notifications(self.registry)
+        self._queue = CheckQueue(
+            history, self._cache, self._new_run, notifications, self._matcher, self.models
+        )
 
     async def __aenter__(self) -> Self:
         return self
@@ -88,6 +92,9 @@ class Checker:
     async def close(self) -> None:
         """Stop the checks that are still running, and close the connections."""
         await self._queue.close()
+        await self.registry.close()
+        if self._own_formats:
+            await self._own_formats.close()
         await self._http.close()
         await self._services.local_http.close()
         self._cache.close()
@@ -109,7 +116,7 @@ class Checker:
         pictures to read as well. `capture`, `caption_from` and `file_name` are only recorded.
         """
         handed_in = [read_address(address) for address in addresses]
-        given = None if evidence is None else [build(Evidence, item) for item in evidence]
+        given = _given(evidence)
         if handed_in and given is not None:
             raise BadInput("With given evidence nothing is fetched, so no address can be read.")
         name = PureWindowsPath(clean_text(file_name)).name[:255]  # Folders would tell of the user's machine.
@@ -117,8 +124,9 @@ class Checker:
         return Check(self, await self._queue.submit(state, given, handed_in, keep))
 
     async def check(self, claim: Claim, evidence: Sequence[Evidence] | None = None) -> Report:
-        """Run one check to its end, as `start` does, but keep nothing in the history."""
-        check = await self.start(claim, evidence, keep=False)
+        """Run one check to its end, as `start` does, but keep nothing in the history and notify nobody."""
+        given, state = _given(evidence), CheckState(await asyncio.to_thread(validate, claim))
+        check = Check(self, await self._queue.submit(state, given, [], keep=False, announce=False))
         try:
             return await check.wait()
         finally:
@@ -163,6 +171,9 @@ class Checker:
 
     def formats(self) -> list[Exporter]:
         """The export formats: Cutline's own, whichever `plugins` were named, and then those of plugins."""
+        if self._own_formats is None:
+            own = discover(self.home, [], {p.name: p.load() for p in entry_points(group="cutline.formats")})
+            self._own_formats = Registry(own, self._settings, offline=self.offline, make_host=self._make_host)
         named: dict[str, Exporter] = {}
         for exporter in (*self._own_formats.exporters(), *self.registry.exporters()):
             named.setdefault(exporter.name.casefold(), exporter)
@@ -179,11 +190,6 @@ class Checker:
                 raise BadInput(f"The format {part.name} cannot be used. {part.obstacle()}")
         names = ", ".join(exporter.name for exporter in formats) or "none, since `exports` is switched off"
         raise BadInput(f"There is no `format` called {name!r:.60}. The formats are: {names}.")
-
-    @cached_property
-    def _own_formats(self) -> Registry:
-        found = discover(self.home, [], {p.name: p.load() for p in entry_points(group="cutline.formats")})
-        return Registry(found, self._settings, offline=self.offline, make_host=self._make_host)
 
     def running(self) -> dict[str, Claim]:
         """The claims of this checker's unfinished checks, by the check's id."""
@@ -254,3 +260,7 @@ class Checker:
             offline=self.offline,
             log=logging.getLogger(f"cutline.plugins.{plugin.name}"),
         )
+
+
+def _given(evidence: Sequence[Evidence] | None) -> list[Evidence] | None:
+    return None if evidence is None else [build(Evidence, item) for item in evidence]

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from cutline import limits
+from cutline.check.notifying import Notifications
 from cutline.check.recall import Recall
 from cutline.check.results import Results
 from cutline.check.run import Run
@@ -36,10 +37,12 @@ class CheckQueue:
         history: History,
         cache: Cache,
         new_run: Callable[[CheckState], Run],
+        notifications: Notifications,
         matcher: Matcher,
         models: Models,
     ) -> None:
         self.history, self.cache, self.new_run = history, cache, new_run
+        self.notifications = notifications
         self.recall = Recall(self.storage, matcher, models)
         self._indexing: asyncio.Task[None] | None = None
         self.turns = asyncio.Semaphore(limits.RUNNING_CHECKS)
@@ -55,11 +58,16 @@ class CheckQueue:
         return await asyncio.wrap_future(self._thread.submit(method, self.history, *arguments))
 
     async def submit(
-        self, state: CheckState, evidence: Sequence[Evidence] | None, addresses: Sequence[str], keep: bool
+        self,
+        state: CheckState,
+        evidence: Sequence[Evidence] | None,
+        addresses: Sequence[str],
+        keep: bool,
+        announce: bool = True,
     ) -> "Job":
-        """Store a new check, then queue it."""
+        """Store a new check, then queue it. `announce` is whether notifiers hear of its end."""
         job = self._jobs[state.id] = Job(self, state.id, evidence, keep)
-        job.state = state
+        job.state, job.announce = state, announce
         with ExitStack() as lock:
             if keep:
                 lock.enter_context(self.history.lock(state.id))
@@ -84,6 +92,7 @@ class CheckQueue:
         if self._indexing:
             self._indexing.cancel()
         await asyncio.gather(*(job.close() for job in self.active))
+        await self.notifications.sent()
 
 
 class Job:
@@ -98,6 +107,7 @@ class Job:
         self.queue, self.id, self.evidence, self.keep = queue, check_id, evidence, keep
         self.state: CheckState | None = None
         """None while the history holds the only copy."""
+        self.announce = True
         self.lock = ExitStack()
         self._revisions: list[str | Results | None] = []
         """Addresses and results still to be read. None asks only for a new score."""
@@ -238,6 +248,8 @@ class Job:
         if error := await self._store(state):
             log.error("The check is not in the history yet. %s", error)
             self._retrying = asyncio.create_task(self._keep_storing(state))
+        if self.announce and state.state == "done":
+            self.queue.notifications.send("finished", state.report())
 
     async def _store(self, state: CheckState) -> CutlineError | None:
         """Move a finished check to the history. Until that succeeds it is served from memory."""

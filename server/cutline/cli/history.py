@@ -79,7 +79,16 @@ def show(check_id: str, as_json: bool) -> None:
     if as_json:
         print_json(report)
     else:
-        say(report_text(report))
+        claim = report["claim"]
+        known = {
+            "Checked": report["created"],
+            "Caption": claim["caption"],
+            "File": report["file_name"],
+            "Page": claim["page_url"],
+            "Posted": claim["posted"],
+        }
+        say("\n".join(f"{name}: {value}" for name, value in known.items() if value))
+        say(f"\n{report_text(report)}")
 
 
 def _history() -> History:

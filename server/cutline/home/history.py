@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -88,8 +88,8 @@ class History:
             if not db.execute(f"SELECT 1 {unlisted}").fetchone():
                 return False
         with self._database.transaction(write=True) as db:
-            for number, report in db.execute(f"SELECT rowid, report {unlisted}").fetchall():
-                listing.enter(db, number, loaded(_REPORT, report))
+            for number, name, report in db.execute(f"SELECT rowid, id, report {unlisted}").fetchall():
+                listing.enter(db, number, replace(loaded(_REPORT, report), id=name))
         return True
 
     @contextmanager

@@ -42,7 +42,7 @@ def report_text(report: dict[str, Any]) -> str:
         for part, judged in zip(report["claim"]["parts"], report["parts"], strict=True):
             at = "" if part["seconds"] is None else ", at {}:{:02}".format(*divmod(int(part["seconds"]), 60))
             lines.append(f"Part {judged['number']}{at}: {judged['summary']}")
-    if report["caption_from"] in ("printed", "screenshot"):
+    if report["caption_from"] in ("printed text", "screenshot"):
         lines.append(f"Caption, read from the picture: {report['claim']['caption']}")
     if report["claim"]["caption_cut"]:
         lines.append("The post goes on past the words that were checked.")
