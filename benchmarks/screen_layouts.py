@@ -85,8 +85,6 @@ DEVELOPMENT = {
         scale=1,
         font="DejaVu Sans",
     ),
-}
-HELD_OUT = {
     "timeline": Screen(
         STATUS + '<div class="row spread pad"><b>{home}</b><i>{search}</i><i>{messages}</i></div>'
         f'<div class="row pad rule" style="align-items:start">{FACE}<div><b>{{name}}</b> <i>@om · {{medium}}</i>'
@@ -128,6 +126,55 @@ HELD_OUT = {
         '<div style="padding:4px 6px">{text}<div class="small" style="text-align:right"><i>10:42</i></div></div>'
         '</div><div class="pad" style="margin:14px 0 0 90px;border-radius:8px;background:#5c86">{reply}</div></div>',
         scale=2.5,
+    ),
+}
+HELD_OUT = {
+    "thread": Screen(
+        STATUS + '<div class="row spread pad"><span>‹</span><b>{title}</b><span>···</span></div>'
+        f'<div class="pad"><div class="row">{FACE}<b>om_1987</b><i>{{dotted}}</i></div><p>{{text}}</p>'
+        '<div style="width:300px;border-radius:8px;overflow:hidden">{img}</div>'
+        '<p class="small"><i>♡ 4,051&emsp;○ 48&emsp;⇄ 312</i></p></div>'
+        f'<div class="pad rule"><div class="row">{FACE}<b>tr.photo</b><i>2h</i></div><p>{{reply}}</p></div>',
+        scale=2.6,
+        font="Noto Sans",
+    ),
+    "lightbox": Screen(
+        '<div style="display:flex;height:720px"><div class="row" style="width:880px;background:#000;'
+        'justify-content:center"><div style="width:640px">{img}</div></div><div class="pad" style="width:340px">'
+        f'<div class="row">{FACE}<div><b>{{name}}</b><br><i class="small">{{long}}</i></div></div><p>{{text}}</p>'
+        '<p class="small"><i>2.4K&emsp;{all}</i></p>'
+        + BUTTONS
+        + '<div class="pad" style="border-radius:16px;background:{page}"><b class="small">{other}</b><br>{reply}</div>'
+        "</div></div>",
+        size=(1280, 720),
+        scale=1.25,
+    ),
+    "embedded": Screen(
+        '<div style="padding:20px"><div class="pad" style="border:1px solid #8886;border-radius:12px">'
+        f'<div class="row">{FACE}<div><b>{{name}}</b><br><i>@om_1987 · </i><a><b>{{follow}}</b></a></div></div>'
+        '<p style="font-size:20px">{text}</p><div style="border-radius:12px;overflow:hidden">{img}</div>'
+        '<p><i>9:05 · {medium}</i></p><p class="rule"><i><b>4K&emsp;{comment}&emsp;{share}</b></i></p></div></div>',
+        size=(590, 760),
+        scale=1.5,
+        font="Liberation Sans",
+    ),
+    "community": Screen(
+        STATUS + '<div class="row spread pad"><i>{home}</i><b>{title}</b><i>{search}</i></div>'
+        f'<div class="row pad rule">{FACE}<div class="small">{{name}}<br><i>{{medium}}</i></div></div>'
+        '<div class="pad" style="font-size:14px">{text}</div><div class="pad">{img}</div>'
+        '<div class="row spread pad small"><span>4K</span><span>{share}</span><span>48</span></div>'
+        '<div class="row spread pad small rule" style="position:fixed;bottom:0;width:362px">'
+        "<span>{home}</span><span>{search}</span><span>{messages}</span></div>",
+        scale=2.75,
+    ),
+    "group chat": Screen(
+        STATUS + f'<div class="row pad">{FACE}<b>{{messages}}</b></div><div class="pad rule">'
+        '<div class="row" style="align-items:start">' + FACE + "<div><a><b>{name}</b></a> "
+        '<i class="small">{dotted} 10:42</i><p style="margin:2px 0 6px">{text}</p>'
+        '<div style="width:280px;border-radius:6px;overflow:hidden">{img}</div></div></div>'
+        '<div class="row" style="align-items:start;margin-top:16px">' + FACE + "<div><a><b>{other}</b></a> "
+        '<i class="small">{dotted} 11:03</i><br>{reply}</div></div></div>',
+        font="Noto Sans",
     ),
 }
 

@@ -29,7 +29,7 @@ class EagerModels(Models):
         entries = manifest.read(folder)
         self._device = device if torch.cuda.is_available() else "cpu"
         self._originals: dict[str, Original] = {}
-        for job in DEFAULTS:
+        for job in DEFAULTS.keys() & set(manifest.JOBS):
             self._originals |= load(job, entries[job].source, lambda size: None)[0]
         for original in self._originals.values():
             original.model.to(self._device)

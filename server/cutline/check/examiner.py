@@ -13,6 +13,7 @@ from cutline.check.interstitials import leads_to_front_page, may_be_interstitial
 from cutline.check.likeness import Likeness, compare, find_collage
 from cutline.errors import BadInput, CutlineError
 from cutline.matching import Matcher
+from cutline.messages import say, sentences
 from cutline.pictures import Picture
 from cutline.trust.addresses import is_listing, split
 from cutline.trust.classifying import classify
@@ -33,7 +34,7 @@ PICTURES_TRIED = 3
 PICTURES_SOUGHT = 12
 """How many are compared on a page that is said to hold the picture."""
 
-_UNREAD = "Its page could not be read"
+_MOVED = say("Its page could not be read: its address now leads to the front page or an index.")
 _log = logging.getLogger(__name__)
 
 
@@ -110,7 +111,7 @@ class Examiner:
         try:
             seen, failure = await self._download(sought, url, http), ""
         except CutlineError as error:
-            seen, failure = None, _explain("Its picture could not be fetched", error)
+            seen, failure = None, _explain(say("Its picture could not be fetched."), error)
         doubted = seen is None or (not seen.same and evidence.found_by == "image")
         small = await self._fetch(sought, thumbnail_url, http) if doubted and url != thumbnail_url else None
         if small is None:
@@ -145,14 +146,20 @@ class Examiner:
             page = await asyncio.to_thread(read_page, reply.body, reply.url, reply.content_type)
         except Exception as error:  # Pages come from anywhere, and none may end a check.
             _log.info("A page could not be read: %s", http.redact(str(error)))
-            return _unread(evidence, _explain(_UNREAD, error))
+            return _unread(evidence, _explain(say("Its page could not be read."), error))
         if leads_to_front_page(evidence, page):
-            return _unread(evidence, f"{_UNREAD}: its address now leads to the front page or an index.")
+            return _unread(evidence, _MOVED)
         if may_be_interstitial(evidence, page):
             own = [image for image in page.images if not image.aside][:PICTURES_SOUGHT]
             if not any(seen.same for seen in await self._seek(sought, own, http)):
-                instead = "showed another page in its place, such as a consent dialog or a login"
-                return _unread(evidence, f"{_UNREAD}: {split(page.url).hostname} {instead}.")
+                return _unread(
+                    evidence,
+                    say(
+                        "Its page could not be read: {site} showed another page in its place, "
+                        "such as a consent dialog or a login.",
+                        site=split(page.url).hostname or "",
+                    ),
+                )
         return await self._locate(sought, evidence, page, _names_file(reply.body, evidence.image_url), http)
 
     async def _locate(
@@ -236,7 +243,7 @@ def _explain(what: str, error: Exception) -> str:
     """Word a failure. A plugin that sends nothing has no outside page fetched, and that is no fault."""
     if isinstance(error, Offline):
         return ""
-    return f"{what}. {error}" if isinstance(error, CutlineError) else f"{what}."
+    return sentences([what, str(error)]) if isinstance(error, CutlineError) else what
 
 
 def _unread(evidence: Evidence, why: str) -> Evidence:

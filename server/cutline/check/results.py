@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from cutline.check.state import CheckState, PartKey
+from cutline.messages import Value, say, sentences
 from cutline.trust.addresses import same_page
 from cutline.values import Evidence, PluginRun
 
@@ -59,14 +60,20 @@ async def take_results(
         return item.same_image
 
     same = await asyncio.gather(*map(take, results.links))
-    detail = f"{results.source}: this picture is in {same.count(True)} of {len(same)} results"
-    if None in same:
-        detail += f", and {same.count(None)} could not be compared"
+    counts: dict[str, Value] = {"source": results.source, "found": same.count(True), "total": len(same)}
+    if lost := same.count(None):
+        detail = say(
+            "{source}: this picture is in {found} of {total} results, and {lost} could not be compared.",
+            lost=lost,
+            **counts,
+        )
+    else:
+        detail = say("{source}: this picture is in {found} of {total} results.", **counts)
     found = any(item.plugin == NAME for item in state.items.values()) or any(same)
     state.runs[_KEY] = replace(
         earlier,
         status="ok" if found else "failed" if set(same) == {None} else "empty",
-        detail=f"{earlier.detail} {detail}.".strip(),
+        detail=sentences([earlier.detail, detail]),
         seconds=round(earlier.seconds + time.monotonic() - started, 3),
     )
     state.touch()

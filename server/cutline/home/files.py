@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from cutline.errors import BadInput, CutlineError
+from cutline.messages import say
 
 T = TypeVar("T")
 _NEWER = "{} was written by a newer Cutline. Upgrade to open it."
@@ -156,6 +157,10 @@ class Database:
         if garbled or code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
             return _Damaged(f"{self.path} is damaged. {self._remedy}")
         if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-            advice = "Free some space and try again."
-            return StorageError(f"Cannot write {self.path}: the disk is full or failing. {advice}")
+            return StorageError(
+                say(
+                    "Cannot write {path}: the disk is full or failing. Free some space and try again.",
+                    path=str(self.path),
+                )
+            )
         return StorageError(f"Cannot use {self.path}: {error}.")

@@ -11,6 +11,7 @@ from PIL.ImageFile import ImageFile
 
 from cutline.errors import BadInput, TooLarge
 from cutline.limits import PICTURE_BYTES, PICTURE_PIXELS, WHOLE_PIXELS
+from cutline.messages import say
 
 _LARGE_PIXELS = 8_000_000
 _one_large_picture = threading.Lock()
@@ -28,7 +29,7 @@ def read_header(data: bytes, media_type: str) -> ImageFile:
     if media_type.startswith("video/"):
         raise BadInput("The file is a video, and a still picture is needed here.")
     if len(data) > PICTURE_BYTES:
-        raise TooLarge(f"The picture is larger than the limit of {PICTURE_BYTES >> 20} MB.")
+        raise TooLarge(say("The picture is larger than the limit of {size} MB.", size=PICTURE_BYTES >> 20))
     if not media_type.startswith("image/"):
         raise BadInput(
             "The file is not a picture in JPEG, PNG, WebP, AVIF, HEIC, GIF, TIFF or BMP format, "
@@ -41,7 +42,9 @@ def read_header(data: bytes, media_type: str) -> ImageFile:
     try:
         image = Image.open(io.BytesIO(data), formats=[_format(media_type).replace("HEIC", "HEIF")])
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise TooLarge(f"The picture is past the limit of {PICTURE_PIXELS // 10**6} megapixels.") from error
+        raise TooLarge(
+            say("The picture is past the limit of {size} megapixels.", size=PICTURE_PIXELS // 10**6)
+        ) from error
     except Exception as error:  # Decoders raise nearly anything on a damaged file.
         raise _damaged(media_type) from error
     streams = media_type == "image/jpeg" and not image.info.get("progressive")
@@ -50,8 +53,11 @@ def read_header(data: bytes, media_type: str) -> ImageFile:
         limit //= 2  # Its decoder holds the pixels four times over.
     if image.width * image.height > limit:
         raise TooLarge(
-            f"The picture has {image.width} × {image.height} pixels, "
-            f"past the limit of {limit // 10**6} megapixels for its format."
+            say(
+                "The picture has {pixels} pixels, past the limit of {size} megapixels for its format.",
+                pixels=f"{image.width} × {image.height}",
+                size=limit // 10**6,
+            )
         )
     return image
 
@@ -92,7 +98,7 @@ def _format(media_type: str) -> str:
 
 
 def _damaged(media_type: str) -> BadInput:
-    return BadInput(f"The {_format(media_type)} picture is damaged or cut short.")
+    return BadInput(say("The {format} picture is damaged or cut short.", format=_format(media_type)))
 
 
 def _orientation(image: Image.Image) -> int:

@@ -14,6 +14,7 @@ from PIL import Image, ImageSequence
 
 from cutline import limits
 from cutline.errors import BadInput, TooLarge
+from cutline.messages import say
 from cutline.pictures.decoding import plain, read_header
 
 Sample = tuple[float, NDArray[np.uint8]]
@@ -38,15 +39,17 @@ def samples(data: bytes, media_type: str) -> Iterator[Sample]:
         for sample in frames:
             if time.monotonic() > deadline:
                 raise TooLarge(
-                    f"The video takes more than {limits.VIDEO_DECODING_SECONDS} seconds to decode. "
-                    "Cut out the part that matters."
+                    say(
+                        "The video takes more than {seconds} seconds to decode. Cut out the part that matters.",
+                        seconds=limits.VIDEO_DECODING_SECONDS,
+                    )
                 )
             yield sample
 
 
 def _video(data: bytes) -> Iterator[Sample]:
     if len(data) > limits.VIDEO_BYTES:
-        raise TooLarge(f"The video is larger than the limit of {limits.VIDEO_BYTES >> 20} MB.")
+        raise TooLarge(say("The video is larger than the limit of {size} MB.", size=limits.VIDEO_BYTES >> 20))
     with _capture(data) as video:
         stated, rate = video.get(cv2.CAP_PROP_FRAME_COUNT), video.get(cv2.CAP_PROP_FPS)
         length = stated / rate if stated > 0 and rate > 0 else 0
@@ -104,11 +107,18 @@ def _rgb(frame: Image.Image) -> Image.Image:
 
 def _hold_to_limits(seconds: float, frames: float, width: float = 0, height: float = 0) -> None:
     if seconds > limits.VIDEO_SECONDS + 1:
-        raise TooLarge(f"The video is longer than the limit of {limits.VIDEO_SECONDS // 60} minutes.")
+        raise TooLarge(
+            say(
+                "The video is longer than the limit of {minutes} minutes.", minutes=limits.VIDEO_SECONDS // 60
+            )
+        )
     if frames > limits.VIDEO_FRAMES:
-        raise TooLarge(f"The video has more frames than the limit of {limits.VIDEO_FRAMES:,}.")
+        raise TooLarge(say("The video has more frames than the limit of {most}.", most=limits.VIDEO_FRAMES))
     if width * height > limits.VIDEO_PIXELS:
         raise TooLarge(
-            f"The video has {width:.0f} × {height:.0f} pixels, "
-            f"past the limit of {limits.VIDEO_PIXELS // 10**6} megapixels."
+            say(
+                "The video has {pixels} pixels, past the limit of {size} megapixels.",
+                pixels=f"{width:.0f} × {height:.0f}",
+                size=limits.VIDEO_PIXELS // 10**6,
+            )
         )

@@ -14,8 +14,9 @@ from pydantic import ConfigDict, TypeAdapter
 from pydantic.alias_generators import to_camel
 
 from cutline.check.check import Check
+from cutline.messages.translating import translated
 from cutline.server.bodies import read_json, read_query
-from cutline.server.guard import CHECKER, OPEN
+from cutline.server.guard import CHECKER, OPEN, language_of
 from cutline.server.schemas import Error
 from cutline.values.encoding import to_json
 from cutline.values.validation import Fields
@@ -68,7 +69,7 @@ class Route:
         if isinstance(reply, web.StreamResponse):
             return reply
         data = await reply.as_json() if isinstance(reply, Check) else to_json(reply)
-        return web.json_response(data, status=self.status)
+        return web.json_response(translated(data, language_of(request)), status=self.status)
 
     def describe(self, schemas: Mapping[Any, Any]) -> dict[str, Any]:
         """The OpenAPI operation, given the schema of each type of reply."""
