@@ -40,7 +40,8 @@ def samples(data: bytes, media_type: str) -> Iterator[Sample]:
             if time.monotonic() > deadline:
                 raise TooLarge(
                     say(
-                        "The video takes more than {seconds} seconds to decode. Cut out the part that matters.",
+                        "The video takes more than {seconds} seconds to decode. "
+                        "Cut out the part that matters.",
                         seconds=limits.VIDEO_DECODING_SECONDS,
                     )
                 )
