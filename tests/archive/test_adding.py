@@ -5,7 +5,7 @@ import shutil
 import zipfile
 from email.message import EmailMessage
 
-import brotlicffi
+import brotli
 import pytest
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
@@ -188,7 +188,7 @@ def test_a_warcs_brotli_is_read_within_the_limit_and_its_zstd_is_counted(newsroo
     buffer, story = io.BytesIO(), page("/p.jpg").encode()
     writer = WARCWriter(buffer, gzip=False)
     for path, encoding, body in [
-        ("story", "br", brotlicffi.compress(story)),
+        ("story", "br", brotli.compress(story)),
         ("p.jpg", "br", photos["rocket"].data),  # Stored decoded, under the header that it came with.
         ("bomb", "br", brotli_bomb()),
         ("newer", "zstd", b"\x28\xb5\x2f\xfd\x20\x00\x01\x00\x00"),

@@ -14,7 +14,7 @@ from contextlib import suppress
 from cutline import BadInput, Host, Picture
 from cutline_plugins.archive.index import Index
 from cutline_plugins.archive.store import Outline, Rows, Space, Store
-from cutline_plugins.archive.views import views
+from cutline_plugins.archive.views import MIDDLE, views
 
 CANDIDATES = 40
 """How much of a ranking is fetched at first."""
@@ -36,7 +36,7 @@ class CopyFinder:
 
     def __init__(self, host: Host, store: Store, picture: Picture) -> None:
         self._matcher, self._store, self._picture = host.matcher, store, picture
-        self._models = host.models
+        self._host = host
         self._within_reach: dict[int, bool] = {}
         self._compared: dict[int, bool] = {}
         self._given: set[int] = set()
@@ -74,9 +74,8 @@ class CopyFinder:
     async def _queries(self, space: Space) -> Rows:
         if space.kind == "pictures":
             return await self._matcher.embeddings(self._picture, urgent=True)
-        regions = [found.region for found in await self._matcher.fingerprints(self._picture)]
-        seen_as = await to_thread(lambda: views(self._picture.image(), regions))
-        return await self._models.embed_candidates(seen_as, urgent=True)
+        seen_as = await views(self._host, self._picture, MIDDLE)
+        return await self._host.models.embed_candidates(seen_as, urgent=True)
 
     async def _reach(self, fetch: Callable[[int], Awaitable[Ranking]]) -> None:
         """Take in the candidates of a ranking down to its last copy."""

@@ -173,8 +173,8 @@ class Importer:
         frames = [frame for _, frame in await to_thread(original.scenes)] or [original]
         reduced = []
         for number, frame in enumerate(frames):
-            prints = await self._host.matcher.fingerprints(frame)
-            copy, seen_as = await to_thread(_copy_and_views, frame, [found.region for found in prints])
+            copy = Picture(await to_thread(frame.jpeg, COPY_SIZE))
+            prints, seen_as = await self._host.matcher.fingerprints(frame), await views(self._host, frame)
             # A video's last scene bears the stamp, so that an import that is cut off takes it up again.
             own = mark if number == len(frames) - 1 else f"{mark}-{number}"
             hashes = [found.bits for found in prints]
@@ -237,9 +237,3 @@ class Importer:
             if not reading.scope.upload:
                 reason += f" If that was a mistake: cutline archive remove {' '.join(map(str, ids))}"
             reading.report(reason, skipped=False)
-
-
-def _copy_and_views(
-    picture: Picture, regions: list[tuple[float, float, float, float]]
-) -> tuple[Picture, list[Picture]]:
-    return Picture(picture.jpeg(COPY_SIZE)), views(picture.image(COPY_SIZE), regions)

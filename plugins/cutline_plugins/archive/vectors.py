@@ -93,8 +93,7 @@ async def _load(host: Host, store: Store, number: int) -> tuple[Picture, list[Pi
     if (copy := await to_thread(store.picture, number)) is None:
         return None
     try:
-        regions = [found.region for found in await host.matcher.fingerprints(copy)]
-        return copy, await to_thread(lambda: views(copy.image(), regions))
+        return copy, await views(host, copy)
     except BadInput:
         return None
 

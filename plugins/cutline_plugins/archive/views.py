@@ -1,24 +1,37 @@
-"""Cuts the small views of a picture that the candidate model is shown."""
+"""Cuts the small views of a picture that the candidate model is shown.
+
+The model sees a view as one thing, so a photo inside something else needs a view of its own.
+"""
 
 from __future__ import annotations
 
 import io
-from collections.abc import Iterable
+from asyncio import to_thread
 from typing import TYPE_CHECKING
 
-from cutline import Picture
+from cutline import Host, Picture
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 Region = tuple[float, float, float, float]
 
+MIDDLE: Region = (0.3, 0.3, 0.4, 0.4)
+"""In a photo of a screen or a newspaper, this much shows the picture and not what it is on."""
+
 _SIDE = 128
 """A little more than the model sees, so that it has nothing large to decode or resize."""
 
 
-def views(image: Image, regions: Iterable[Region]) -> list[Picture]:
-    """Return each region (left, top, width and height, as shares) as a small picture. It blocks."""
+async def views(host: Host, picture: Picture, *more: Region) -> list[Picture]:
+    """Return the whole, the photo inside a border or screenshot, each part of a collage, and `more`."""
+    regions = [found.region for found in await host.matcher.fingerprints(picture)]
+    regions += [*await host.matcher.collage(picture), *more]
+    return await to_thread(_views, picture, regions)
+
+
+def _views(picture: Picture, regions: list[Region]) -> list[Picture]:
+    image = picture.image()
     return [_view(image, region) for region in regions]
 
 

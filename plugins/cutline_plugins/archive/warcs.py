@@ -154,16 +154,16 @@ def _collect_warc(stream: object, captures: _Captures) -> None:
 def _body(item: Any) -> bytes:
     """Return a record's decoded body, cut off past the limit."""
     http = item.http_headers
-    brotli = http and (http.get_header("Content-Encoding") or "").lower() == "br"
-    if brotli:
+    packed = http and (http.get_header("Content-Encoding") or "").lower() == "br"
+    if packed:
         # warcio would unpack each block whole, and a few kilobytes of Brotli can fill the memory.
         http.remove_header("Content-Encoding")
     body: bytes = item.content_stream().read(_RECORD_BYTES + 1)
-    if brotli and len(body) <= _RECORD_BYTES:
-        import brotlicffi
+    if packed and len(body) <= _RECORD_BYTES:
+        import brotli
 
-        with suppress(brotlicffi.error):  # Some crawlers store the decoded body under the old header.
-            body = brotlicffi.Decompressor().process(body, output_buffer_limit=_RECORD_BYTES + 1) or body
+        with suppress(brotli.error):  # Some crawlers store the decoded body under the old header.
+            body = brotli.Decompressor().process(body, output_buffer_limit=_RECORD_BYTES + 1) or body
     return body
 
 
