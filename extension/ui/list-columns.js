@@ -30,10 +30,7 @@ export function columnChoices({ columns, undecided, ambiguous_dates }, sheets, c
     if (value === undefined) delete next[name];
     changed(next);
   }
-  // A name is sent in preference to a letter, since "ID" or "URL" is a name and a letter too.
-  const values = columns.map(({ letter, name }) =>
-    /[\p{L}\p{N}]/u.test(name) && columns.filter((other) => other.name === name).length === 1 ? name : letter,
-  );
+  const values = columns.map(({ letter }) => `$${letter}`);
   const options = columns.map(({ letter, name }, at) => [values[at], name ? `${letter}: ${name}` : letter]);
   return [
     sheets.length > 0 &&

@@ -18,7 +18,7 @@ from cutline.errors import BadInput, SourceError
 from cutline.inputs.claim_lists import ClaimList, ListedClaim, find_picture, read_claim_list
 from cutline.inputs.claims import read_address, read_claim
 from cutline.inputs.column_names import NAMES, Role
-from cutline.inputs.columns import labels, letter
+from cutline.inputs.columns import handle, labels
 from cutline.inputs.dates import Order
 from cutline.inputs.tables import read_list_file
 from cutline.models.ensuring import ensure_models
@@ -42,10 +42,7 @@ def open_claims(path: Path, choices: Sequence[str], sheet: str) -> ClaimList:
     for role, candidates in listed.undecided.items():
         if not candidates:
             raise BadInput(f'{path} has no column for the "{role}".')
-        name = listed.names[candidates[0]]
-        example = shlex.quote(
-            f"{role}={name if name and listed.names.count(name) == 1 else letter(candidates[0])}"
-        )
+        example = shlex.quote(f"{role}={handle(listed.names, candidates[0])}")
         question = f"the {role} could be in {labels(listed.names, candidates, ' or ')}."
         if role in ("image", "caption"):
             raise BadInput(f"In {path}, {question} Choose, as in --column {example}.")

@@ -56,7 +56,7 @@ def find_header(grid: Grid, chosen: Collection[str]) -> Header | None:
     """The row that best names a picture and a caption, or failing that the widest above the first picture."""
     rows = [(line, cells) for line, cells in grid.head if any(cells)]
     data = [(line, cells) for line, cells in rows if any(map(_points, cells))]
-    own = set(map(plain_name, chosen)) - {""}
+    own = {plain_name(choice) for choice in chosen if not choice.startswith("$")} - {""}
     headers = []
     for at, (line, cells) in enumerate(rows):
         fits = [
@@ -81,9 +81,17 @@ def letter(index: int) -> str:
     return get_column_letter(index + 1)
 
 
+def handle(names: Sequence[str], index: int) -> str:
+    """What `column_named` takes for a column: its name if no other has it, or else its letter."""
+    name = plain_name(names[index])
+    return names[index] if name and list(map(plain_name, names)).count(name) == 1 else letter(index)
+
+
 def column_named(names: Sequence[str], choice: str) -> int:
     """The place of the column that the user chose, by its name or its letter."""
     letters = [letter(index) for index in range(len(names))]
+    if choice.startswith("$") and choice[1:] in letters:  # A letter for sure, even if it is a name too.
+        return letters.index(choice[1:])
     found = [index for index, name in enumerate(names) if name and plain_name(name) == plain_name(choice)]
     if len(found) == 1:
         return found[0]

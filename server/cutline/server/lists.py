@@ -28,7 +28,7 @@ _MEDIA_TYPES = {
 
 
 class ListForm(Fields):
-    """A list of claims, and how to read it. A column is given by name or letter, and as empty for none."""
+    """A list of claims, and how to read it. A column is a name, a letter as in `$B`, or empty for none."""
 
     file: bytes
     """XLSX, CSV, TSV or JSON Lines."""
