@@ -11,7 +11,10 @@ SHEET = "xl/worksheets/sheet1.xml"
 def workbook(rows, *, links=None, merged=(), others=None):
     book = Workbook()
     book.active.title = "Tips"
-    for sheet, lines in [(book.active, rows), *((book.create_sheet(t), r) for t, r in (others or {}).items())]:
+    for sheet, lines in [
+        (book.active, rows),
+        *((book.create_sheet(t), r) for t, r in (others or {}).items()),
+    ]:
         for row in lines:
             sheet.append(row)
     for place, address in (links or {}).items():

@@ -144,7 +144,11 @@ def test_many_pictures_dropped_anywhere_become_a_list(page, photos):
     with download(page, "Download as CSV").open(encoding="utf-8-sig") as file:
         good, bad = csv.DictReader(file)
 
-    assert (good["image"], good["caption_checked"], good["verdict"]) == ("a.jpg", "An astronaut", "unverified")
+    assert (good["image"], good["caption_checked"], good["verdict"]) == (
+        "a.jpg",
+        "An astronaut",
+        "unverified",
+    )
     assert (bad["verdict"], bool(bad["error"])) == ("", True)
 
 

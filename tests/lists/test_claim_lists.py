@@ -108,8 +108,15 @@ def test_an_address_is_taken_from_text_a_hyperlink_or_a_formula(claims):
 
 
 def test_a_workbooks_dates_links_and_merged_cells_reach_a_plugin(tmp_path):
-    rows = [["Archive"], ["image", "caption", "url", "published"], ["a.jpg", SAID, "source", datetime(2015, 2, 1)], ["b.jpg"]]
-    (tmp_path / "list.xlsx").write_bytes(workbook(rows, links={"B3": WEB, "C3": WEB}, merged=["A1:D1", "B3:B4"]))
+    rows = [
+        ["Archive"],
+        ["image", "caption", "url", "published"],
+        ["a.jpg", SAID, "source", datetime(2015, 2, 1)],
+        ["b.jpg"],
+    ]
+    (tmp_path / "list.xlsx").write_bytes(
+        workbook(rows, links={"B3": WEB, "C3": WEB}, merged=["A1:D1", "B3:B4"])
+    )
 
     assert [(row.line, *row.values.values()) for row in read_rows(tmp_path / "list.xlsx", PLAIN[0])] == [
         (3, "a.jpg", SAID, WEB, "2015-02-01"),
@@ -132,7 +139,9 @@ def test_columns_that_only_look_like_ours_are_left_alone(claims):
 
 
 def test_json_objects_may_differ_in_their_keys(claims):
-    found = claims('{"Image": "a.jpg", "Caption": "One"}\n{"image": "b.jpg", "caption": "Two", "n": 2}\n{"image": "c.jpg"}')
+    found = claims(
+        '{"Image": "a.jpg", "Caption": "One"}\n{"image": "b.jpg", "caption": "Two", "n": 2}\n{"image": "c.jpg"}'
+    )
 
     assert asked(found[:2]) == [("a.jpg", "One"), ("b.jpg", "Two")]
     assert [bool(claim.error) for claim in found] == [False, False, True]
@@ -163,10 +172,16 @@ def test_a_small_workbook_that_would_fill_the_memory_is_refused(claims, old, new
 
 def test_a_sheet_that_misstates_its_size_is_read_whole(claims):
     for size in (b"A1:A1", b"A1:XFD1048576"):
-        assert asked(claims(altered(workbook(PLAIN), b'ref="A1:B2"', b'ref="%s"' % size))) == [("a.jpg", SAID)]
+        assert asked(claims(altered(workbook(PLAIN), b'ref="A1:B2"', b'ref="%s"' % size))) == [
+            ("a.jpg", SAID)
+        ]
 
 
-@given(st.lists(st.sampled_from(["a.jpg", "photo", "caption", WEB, "x y", ",", ";", "\n", '"', "1/2/24", "{", "}"])))
+@given(
+    st.lists(
+        st.sampled_from(["a.jpg", "photo", "caption", WEB, "x y", ",", ";", "\n", '"', "1/2/24", "{", "}"])
+    )
+)
 def test_any_text_gives_a_claim_for_each_line_or_bad_input(pieces):
     try:
         listed = read_claim_list("list.csv", "".join(pieces).encode(), {})

@@ -57,7 +57,9 @@ def test_a_workbook_comes_back_with_its_own_columns_and_ours(cli, models, web, t
 
 async def test_an_unverified_row_gives_the_earliest_compared_copy(pipeline, photos):
     def copy(name, picture=Picture(PICTURE), **more):  # noqa: B008
-        return Evidence(found_by="image", picture=picture, url=f"https://{name}.example/", caption=name, **more)
+        return Evidence(
+            found_by="image", picture=picture, url=f"https://{name}.example/", caption=name, **more
+        )
 
     evidence = [
         copy("undated"),
@@ -102,12 +104,13 @@ def test_a_formulas_saved_value_is_kept_and_only_web_links_are():
 
 
 def test_unnamed_repeated_and_odd_cells_are_all_kept():
-    claims = listed("image,caption,,tag,tag,error,cutline_error\na.jpg,x\x07y,007,one,two,mine,also")
+    claims = listed("image,caption,,tag,tag,error,cutline_error\na.jpg,x\x0by,007,one,two,mine,also")
 
     header, row = sheet_of(unchecked(claims, "xlsx")).values
 
-    assert row[:7] == ("a.jpg", "xy", "007", "one", "two", "mine", "also")
+    assert row[:7] == ("a.jpg", "x y", "007", "one", "two", "mine", "also")
     assert (header[3:5], header[-1], row[-1]) == (("tag", "tag"), "cutline_error_2", "=gone")
+    assert records(unchecked(listed('{"image": "a", "caption": "x\\u0007y"}'), "xlsx"))[0]["caption"] == "x y"
     assert {"007", "one", "two", "mine"} < set(result_object(claims, Result(claims.lines[0])).values())
 
 

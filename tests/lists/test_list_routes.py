@@ -63,7 +63,9 @@ async def test_a_list_is_read_asked_about_and_given_back(client):
     report = await client.check(first["caption"])
     assert report["file_name"] == "photo.jpg"
     outcomes = json.dumps([{"check": report["id"]}, {"error": "No picture."}])
-    done, left = records(await client.call("POST", "/v1/lists/results", data=list_form(data, outcomes=outcomes, **choices)))
+    done, left = records(
+        await client.call("POST", "/v1/lists/results", data=list_form(data, outcomes=outcomes, **choices))
+    )
     assert (done["Väite"], done["verdict"], done["summary"]) == ("A flood", "unverified", report["summary"])
     assert (left["verdict"], left["error"]) == (None, "No picture.")
     await client.call("POST", "/v1/lists/results", 400, data=list_form(data, outcomes="[]"))
@@ -71,16 +73,26 @@ async def test_a_list_is_read_asked_about_and_given_back(client):
 
 async def test_a_list_past_the_limits_is_refused(client):
     for data in (b"image,caption\n" + b"a.jpg,x\n" * 5_001, b"x" * (limits.UPLOADED_LIST_BYTES + 1)):
-        assert "Split it" in (await client.call("POST", "/v1/lists/claims", 413, data=list_form(data)))["error"]
+        assert (
+            "Split it" in (await client.call("POST", "/v1/lists/claims", 413, data=list_form(data)))["error"]
+        )
 
 
 async def test_a_folder_is_added_corrected_removed_and_restored(client, photos):
     listed = workbook([["image", "caption"], ["cat.jpg", "A claim about a lynx"]])
-    files = [("d/cat.jpg", photos["cat"].data), ("d/cat.txt", "A tabby"), ("d/tips.xlsx", listed), ("d/x.jpg", "?")]
+    files = [
+        ("d/cat.jpg", photos["cat"].data),
+        ("d/cat.txt", "A tabby"),
+        ("d/tips.xlsx", listed),
+        ("d/x.jpg", "?"),
+    ]
 
     status = await add(client, *files)
 
-    assert (status["added"], {problem["where"] for problem in status["problems"]}) == (1, {"d/tips.xlsx", "d/x.jpg"})
+    assert (status["added"], {problem["where"] for problem in status["problems"]}) == (
+        1,
+        {"d/tips.xlsx", "d/x.jpg"},
+    )
     [entry] = await entries(client, "tabby")
     path = f"/v1/archive/entries/{entry['id']}"
     assert (await client.call("GET", f"{path}/thumbnail")).startswith(b"\xff\xd8")
@@ -95,11 +107,27 @@ async def test_a_folder_is_added_corrected_removed_and_restored(client, photos):
 
 
 async def test_two_files_of_one_name_are_both_added(client, photos):
-    assert (await add(client, ("1.jpg", photos["coffee"].data), ("1.jpg", photos["hubble"].data)))["added"] == 2
+    assert (await add(client, ("1.jpg", photos["coffee"].data), ("1.jpg", photos["hubble"].data)))[
+        "added"
+    ] == 2
+
+
+async def test_an_unknown_field_in_an_upload_is_named(client):
+    form = aiohttp.FormData({"colour": "red"}, default_to_multipart=True)
+
+    assert "colour" in (await client.call("POST", "/v1/archive/import", 400, data=form))["error"]
 
 
 async def test_no_upload_is_written_outside_its_folder(client, tmp_path):
-    for path in ("../x.jpg", "a/../../x.jpg", "..\\x.jpg", str(tmp_path / "x.jpg"), "C:\\x.jpg", ".", "a\0.jpg"):
+    for path in (
+        "../x.jpg",
+        "a/../../x.jpg",
+        "..\\x.jpg",
+        str(tmp_path / "x.jpg"),
+        "C:\\x.jpg",
+        ".",
+        "a\0.jpg",
+    ):
         refusal = await client.call("POST", "/v1/archive/import", 400, data=files_form([(path, PICTURE)]))
         assert "not a name within the upload" in refusal["error"]
 
@@ -110,7 +138,9 @@ async def test_no_list_or_page_reads_a_file_on_the_machine(client, web, tmp_path
     (private := tmp_path / "private.jpg").write_bytes(PICTURE)
     names = [str(private), private.as_uri(), "../" * 20 + str(private)[1:], web.url("/picture")]
     text = "image,caption\n" + "".join(f"{name},Leaked\n" for name in names)
-    page = "".join(f'<figure><img src="{name}"><figcaption>Leaked again</figcaption></figure>' for name in names)
+    page = "".join(
+        f'<figure><img src="{name}"><figcaption>Leaked again</figcaption></figure>' for name in names
+    )
     linked = workbook([["image", "caption"], ["open", "Leaked"]], links={"A2": private.as_uri()})
 
     status = await add(client, ("list.csv", text), ("page.html", page), ("list.xlsx", linked))
@@ -127,7 +157,9 @@ async def test_an_upload_that_stalls_can_be_stopped_and_leaves_nothing(client):
         await stopped.wait()
 
     stopped, headers = asyncio.Event(), {"Content-Type": "multipart/form-data; boundary=b"}
-    sending = asyncio.create_task(client.call("POST", "/v1/archive/import", 202, data=stalling(), headers=headers))
+    sending = asyncio.create_task(
+        client.call("POST", "/v1/archive/import", 202, data=stalling(), headers=headers)
+    )
     while (await client.call("GET", "/v1/archive/import"))["state"] != "running":  # noqa: ASYNC110
         await asyncio.sleep(0.05)
     await client.call("POST", "/v1/archive/import", 429, data=files_form([("b.jpg", PICTURE)]))
@@ -142,7 +174,11 @@ async def test_a_checked_picture_is_found_with_its_true_story_next_time(client, 
     path, story = f"/v1/checks/{first['id']}/archive", "A rocket on its pad in Florida"
 
     await client.call("POST", path, 400, json={"caption": " "})
-    await client.call("POST", path, 201, json={"caption": story, "url": "wire.example/1", "published": "2015-02-11"})
+    await client.call(
+        "POST", path, 201, json={"caption": story, "url": "wire.example/1", "published": "2015-02-11"}
+    )
 
-    [copy] = [e for e in (await client.check("Again", photos["rocket"].jpeg(400)))["evidence"] if e["same_image"]]
+    [copy] = [
+        e for e in (await client.check("Again", photos["rocket"].jpeg(400)))["evidence"] if e["same_image"]
+    ]
     assert (copy["caption"], copy["published"], copy["source"]) == (story, "2015-02-11", "archive")

@@ -53,28 +53,36 @@ class Header:
 
 
 def find_header(grid: Grid, chosen: Collection[str]) -> Header | None:
-    """The row that best names a picture and a caption, or failing that the widest above the first picture."""
+    """The row that names a picture and a caption, or failing that the widest above the first picture."""
     rows = [(line, cells) for line, cells in grid.head if any(cells)]
-    data = [(line, cells) for line, cells in rows if any(map(_points, cells))]
+    pointing = [any(map(_points, cells)) for _, cells in rows]
     own = {plain_name(choice) for choice in chosen if not choice.startswith("$")} - {""}
     headers = []
     for at, (line, cells) in enumerate(rows):
+        if any(is_picture(cell) or is_address(cell) for cell in cells):
+            continue
         fits = [
             [_WHOLE if plain_name(cell) in own else _fit(cell, role) for cell in cells]
             for role in ("image", "caption")
         ]
-        named = sum(max(fit) >= _WHOLE for fit in fits)
-        width = sum(map(bool, cells))
-        heads = bool(data) and line < data[0][0] and (width > 1 or sum(map(bool, data[0][1])) == 1)
-        if (heads or named == 2 or (named and not data)) and not any(map(is_picture, cells)):
-            hinted = min(sum(map(any, fits)), width)
-            surely = (bool(data) and line < data[-1][0]) + 2 * (hinted == 2 or named == 2)
-            last = bool(data) and rows[at + 1 : at + 2] == data[:1]
-            headers.append(Header(grid, line, cells, (surely, width, named, last, -line)))
-    if data and not headers:
+        named, width = sum(max(fit) >= _WHOLE for fit in fits), _filled(cells)
+        below = [row for (_, row), points in zip(rows[at + 1 :], pointing[at + 1 :], strict=True) if points]
+        # A note above the header may hold an address too, but it is the narrower.
+        above = [row for (_, row), points in zip(rows[:at], pointing, strict=False) if points]
+        leads = all(_filled(row) < width and not any(map(is_picture, row)) for row in above)
+        heads = bool(below) and leads and (width > 1 or _filled(below[0]) == 1)
+        if heads or named == 2 or (named and not any(pointing)):
+            hinted = min(sum(map(any, fits)), width) == 2
+            rank = (bool(below) + 2 * hinted, named == 2, width, named, any(pointing[at + 1 : at + 2]), -line)
+            headers.append(Header(grid, line, cells, rank))
+    if not headers and (data := [row for row, points in zip(rows, pointing, strict=True) if points]):
         width = max(len(cells) for _, cells in data)
-        return Header(grid, data[0][0] - 1, [""] * width, (1, width, -1))
+        return Header(grid, data[0][0] - 1, [""] * width, (1, False, width, -1))
     return max(headers, key=lambda header: header.rank, default=None)
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(map(bool, cells))
 
 
 def letter(index: int) -> str:

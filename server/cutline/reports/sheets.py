@@ -68,7 +68,7 @@ def _fill(cell: SheetCell, value: object) -> None:
             cell.number_format = value.number_format
         return
     text = str(value)
-    cell.value = _NOT_XML.sub("", text)
+    cell.value = _NOT_XML.sub(" ", text)
     cell.data_type = "s"
     cell.alignment = _WRAPPED if " " in text else _TOP
     if _FORMULA.match(text):
