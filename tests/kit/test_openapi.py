@@ -69,7 +69,7 @@ def served(tmp_path, models, web):
     folder.mkdir(parents=True)
     (folder / "full.py").write_text(PLUGIN)
     (folder / "broken.py").write_text("raise ImportError")
-    env = {"CUTLINE_PLUGINS": "full,broken,factchecks", "CUTLINE_FACTCHECKS_URL": web.url("/feed")}
+    env = {"CUTLINE_PLUGINS": "full,broken,factchecks,archive", "CUTLINE_FACTCHECKS_URL": web.url("/feed")}
     with Server(folder.parent, env=env) as server:
         yield server
 
@@ -126,6 +126,26 @@ def form(**fields):
     described = OPERATIONS["POST", "/v1/checks"]["requestBody"]["content"]["multipart/form-data"]
     assert set(fields) < set(described["schema"]["properties"])
     return data
+
+
+async def lists_and_archive(call, check):
+    def upload(**fields):
+        data = aiohttp.FormData(fields)
+        data.add_field("file", b"image,caption\na.jpg,Floods", filename="list.csv")
+        return data
+
+    await call("POST /v1/lists/claims", 200, data=upload())
+    await call("POST /v1/lists/results", 200, data=upload(outcomes=json.dumps([{"check": check["id"]}])))
+    story = {"caption": "Floods", "published": "2015-02-11"}
+    [entry] = await call("POST /v1/checks/{id}/archive", 201, ids=check, json=story)
+    await call("GET /v1/archive/entries", 200, params={"q": "floods", "limit": 5, "offset": 0})
+    await call("GET /v1/archive/entries/{id}/thumbnail", 200, ids=entry)
+    await call("PATCH /v1/archive/entries/{id}", 200, ids=entry, json={"caption": "Rain"})
+    removal = await call("DELETE /v1/archive/entries/{id}", 200, ids=entry)
+    await call("POST /v1/archive/restore", 204, json={"undo": removal["undo"]})
+    await call("POST /v1/archive/import", 202, data=upload(), params={"lists": "true"})
+    await call("GET /v1/archive/import", 200)
+    await call("DELETE /v1/archive/import", 200)
 
 
 def test_the_description_is_valid_openapi():
@@ -186,6 +206,7 @@ async def test_every_operation_answers_as_described(served, cli, tmp_path):
         await call("POST /v1/checks/{id}/cancel", 200, ids=slow)
         assert (await call("GET /v1/checks", 200, params={"q": "floods", "limit": 5, "offset": 0}))["checks"]
         await call("POST /v1/checks", 400, data=form(posted="someday"))
+        await lists_and_archive(call, check)
         await call("DELETE /v1/checks/{id}", 204, ids=check)
 
         (tmp_path / "checks.jsonl").write_text('{"url": "https://snopes.com/a", "claim": "It floods."}')

@@ -1,5 +1,6 @@
 """Nothing that a client sends is dropped in silence."""
 
+import aiohttp
 import pytest
 
 from client import form
@@ -13,8 +14,12 @@ async def check(client):
 
 async def test_every_route_names_a_parameter_or_field_that_it_does_not_know(client, check):
     for operation in ROUTES:
+        if operation.form and operation.path == "/v1/archive/import":
+            continue  # This server has no archive, and says so before it reads an upload.
         path = operation.path.format(id=check["id"], eid="e1", name="desk")
         body = {"data": form(colour="red")} if operation.form else {"json": {"colour": "red"}}
+        if operation.form and path != "/v1/checks":
+            body["data"] = aiohttp.FormData({"colour": "red"}, default_to_multipart=True)
         if path == "/v1/factchecks":
             body["params"] = {"q": "flood"}  # It is required, and is read before the body.
         for options in ({"params": {"colour": ""}}, body):

@@ -17,7 +17,7 @@ from cutline.errors import NotFound
 from cutline.home.clients import Clients, Pairing
 from cutline.home.paths import extension_folder
 from cutline.plugins.suggestions import Suggestions, suggest
-from cutline.server import checks, factchecks, pairing, schemas  # noqa: F401 (`checks` adds its routes)
+from cutline.server import archive, checks, factchecks, lists, pairing, schemas  # noqa: F401 (`checks` adds its routes)
 from cutline.server.guard import ARRIVING, CHECKER, CLIENTS, add_headers, guard
 from cutline.server.operations import API, ROUTES, Route, openapi
 from cutline.values import PluginRun
@@ -34,6 +34,7 @@ def make_app(checker: Checker, announce: Callable[[Pairing, str], None]) -> web.
     app.on_response_prepare.append(add_headers)
     app.cleanup_ctx.append(_lifetime)
     app.cleanup_ctx.append(factchecks.lifetime)
+    app.cleanup_ctx.append(archive.lifetime)
     app.on_shutdown.append(lambda _: checker.close())
     for route in ROUTES:
         # A HEAD request would use up a pairing's token.
