@@ -78,7 +78,7 @@ async def test_each_broken_rule_is_named(pipeline, tmp_path, fault):
 
 
 async def test_a_plugin_that_ignores_cancellation_is_named(pipeline, tmp_path, monkeypatch):
-    monkeypatch.setattr("cutline.kit.conformance._STOPPING_SECONDS", 0.01)
+    monkeypatch.setattr("cutline.kit.exercises._STOPPING_SECONDS", 0.01)
     write(
         tmp_path / "home", body="try: await asyncio.sleep(0)\nexcept BaseException: await asyncio.sleep(600)"
     )

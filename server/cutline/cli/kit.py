@@ -1,5 +1,7 @@
 """`cutline plugins new` and `cutline plugins check`."""
 
+import os
+import re
 import tomllib
 from functools import partial
 from pathlib import Path
@@ -11,8 +13,8 @@ import cutline
 from cutline.check.running import run
 from cutline.errors import BadInput, CutlineError
 from cutline.plugins.discovery import import_file, run_isolated
+from cutline.plugins.hooks import PartKind
 from cutline.reports.terminal import note, print_json, say
-from cutline.values import Kind
 
 if TYPE_CHECKING:
     from cutline.kit.conformance import Outcome
@@ -21,9 +23,12 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("name")
 @click.option(
-    "--kind", type=click.Choice(get_args(Kind), case_sensitive=False), default="retriever", show_default=True
+    "--kind",
+    type=click.Choice(get_args(PartKind), case_sensitive=False),
+    default="retriever",
+    show_default=True,
 )
-def new(name: str, kind: Kind) -> None:
+def new(name: str, kind: PartKind) -> None:
     """Write a working plugin package, with tests, in ./NAME."""
     from cutline.kit.scaffold import write_package
 
@@ -35,16 +40,21 @@ def new(name: str, kind: Kind) -> None:
 
 @click.command()
 @click.argument("targets", nargs=-1, metavar="[NAME|FILE|FOLDER]...")
+@click.option(
+    "--sample", "samples", metavar="PATH|URL", multiple=True, help="What an archive reader is to read."
+)
 @click.option("--offline", is_flag=True, help="Run no plugin that sends anything off this machine.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.pass_context
-def check(context: click.Context, targets: tuple[str, ...], offline: bool, as_json: bool) -> None:
+def check(
+    context: click.Context, targets: tuple[str, ...], samples: tuple[str, ...], offline: bool, as_json: bool
+) -> None:
     """Try plugins on sample claims, and say which rules they break. Exits with 1 if any.
 
-    With no argument it checks the package in this folder, or else every plugin. A plugin runs with your
-    settings, and only if you have agreed to what it sends.
+    With no argument it checks the package in this folder, or else every plugin but the notifiers. A plugin
+    runs with your settings, and only if you have agreed to what it sends.
     """
-    outcomes = run(_outcomes(targets, offline))
+    outcomes = run(_outcomes(targets, [_location(sample) for sample in samples], offline))
     if as_json:
         print_json(outcomes)
     else:
@@ -56,11 +66,19 @@ def check(context: click.Context, targets: tuple[str, ...], offline: bool, as_js
         context.exit(1)
 
 
-async def _outcomes(targets: tuple[str, ...], offline: bool) -> list["Outcome"]:
+def _location(sample: str) -> Path | str:
+    if os.path.exists(sample):
+        return Path(sample).resolve()
+    if not re.match(r"[a-z][a-z\d+.-]+:", sample, re.I):
+        raise BadInput(f"There is no file or folder {sample}.")
+    return sample
+
+
+async def _outcomes(targets: tuple[str, ...], samples: list[Path | str], offline: bool) -> list["Outcome"]:
     from cutline.kit.conformance import Outcome, conformance
 
     async with cutline.Checker() as checker:
-        installed = [plugin["name"] for plugin in checker.plugins()]
+        installed = {plugin["name"]: plugin["kind"] for plugin in checker.plugins()}
     outcomes: list[Outcome] = []
     for target in _expand(targets, installed):
         name, modules = str(target), {}
@@ -76,14 +94,16 @@ async def _outcomes(targets: tuple[str, ...], offline: bool) -> list["Outcome"]:
             # A plugin that says it sends nothing has to work offline.
             local = checker.plugins()[0]["sends"] == "nothing"
         async with make(offline=offline or local) as checker:
-            outcomes += [outcome async for outcome in conformance(checker)]
+            outcomes += [outcome async for outcome in conformance(checker, samples)]
     return outcomes
 
 
-def _expand(targets: tuple[str, ...], installed: list[str]) -> list[str | Path]:
+def _expand(targets: tuple[str, ...], installed: dict[str, PartKind | None]) -> list[str | Path]:
     """The names of installed plugins, and single files."""
-    if not targets:
-        return _expand((".",), installed) if _declared(Path()) else [*installed]
+    if not targets and _declared(Path()):
+        return _expand((".",), installed)
+    if not targets:  # A notifier would post the sample checks to the user's team.
+        return [name for name, kind in installed.items() if kind != "notifier"]
     found: list[str | Path] = []
     for target in targets:
         path = Path(target)

@@ -9,16 +9,17 @@ from typing import Any
 import click
 
 import cutline
+from cutline.cli.installing import install, uninstall
 from cutline.cli.kit import check, new
 from cutline.errors import BadInput
 from cutline.reports.terminal import note, print_json, say
 
 
-@click.group(invoke_without_command=True, commands=[new, check])
+@click.group(invoke_without_command=True, commands=[install, uninstall, new, check])
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.pass_context
 def plugins(context: click.Context, as_json: bool) -> None:
-    """List, configure and write plugins."""
+    """List, install, configure and write plugins."""
     if context.invoked_subcommand:
         return
     # Here `enabled` answers "would it run?", which also takes its settings and consent.
@@ -34,7 +35,7 @@ def plugins(context: click.Context, as_json: bool) -> None:
     for row in rows:
         state = "on " if row["enabled"] else "off"
         about = row["detail"] or row["description"]
-        say(f"{row['name']:{width}}  {state}  {row['kind'] or '':9}  sends {row['sends']:7}  {about}")
+        say(f"{row['name']:{width}}  {state}  {row['kind'] or '':14}  sends {row['sends']:7}  {about}")
 
 
 @plugins.command()

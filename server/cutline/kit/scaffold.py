@@ -7,15 +7,14 @@ from string import Template
 
 from cutline.errors import BadInput
 from cutline.home.settings import variable
-from cutline.plugins.hooks import API_VERSION
-from cutline.values import Kind
+from cutline.plugins.hooks import API_VERSION, PartKind
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z0-9]+)*")
 _OWN_PACKAGES = ("plugins", "export")
 
 
-def write_package(name: str, kind: Kind, parent: Path) -> Path:
+def write_package(name: str, kind: PartKind, parent: Path) -> Path:
     """Write the package into `parent/name`, which must be new or empty, and return that folder."""
     if not _NAME.fullmatch(name) or len(name) > 40:
         raise BadInput(
@@ -32,11 +31,12 @@ def write_package(name: str, kind: Kind, parent: Path) -> Path:
     module = "_".join(["cutline", *words])
     values = {
         "name": name,
-        "kind": kind,
+        "A_kind": f"{'An' if kind[0] in 'ae' else 'A'} {kind.replace('-', ' ')}",
+        "format": name.lower(),
         "api": API_VERSION,
         "module": module,
         "distribution": module.replace("_", "-"),
-        "Class": "".join(map(str.capitalize, [*words, kind])),
+        "Class": "".join(map(str.capitalize, [*words, kind.rpartition("-")[2]])),
     }
     files = {
         "pyproject.toml": "pyproject.toml",

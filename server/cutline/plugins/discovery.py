@@ -46,8 +46,7 @@ def discover(home: Path, only: Iterable[str] | None, modules: Mapping[str, objec
     points = entry_points(group="cutline")
     loaders: dict[str, Callable[[], object]] = {p.name: p.load for p in points}
     loops = {p.name: None if is_built_in(p) else _lasting_loop(p.module) for p in points}
-    for path in sorted((home / "plugins").glob("[!_.]*.py")):
-        name = path.stem.replace("_", "-")
+    for name, path in file_plugins(home).items():
         loaders[name], loops[name] = partial(import_file, path), PluginLoop(name)
     if only is None:
         only = os.environ.get("CUTLINE_PLUGINS", "").replace(",", " ").split() or None
@@ -62,6 +61,10 @@ def discover(home: Path, only: Iterable[str] | None, modules: Mapping[str, objec
         except CutlineError as error:
             found.append(DiscoveredPlugin(name, error=str(error)))
     return found
+
+
+def file_plugins(home: Path) -> dict[str, Path]:
+    return {path.stem.replace("_", "-"): path for path in sorted((home / "plugins").glob("[!_.]*.py"))}
 
 
 def is_built_in(point: EntryPoint) -> bool:

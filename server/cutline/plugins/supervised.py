@@ -1,6 +1,7 @@
 """Exporters and archive readers as their callers get them: under a deadline, with errors in plain words."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from pathlib import Path
@@ -17,25 +18,48 @@ from cutline.values.case import Case
 from cutline.values.validation import build
 
 T = TypeVar("T")
+log = logging.getLogger("cutline")
 
 
-class SupervisedExporter:
-    def __init__(self, part: PluginPart) -> None:
-        self._part, self.name, self.sends = part, part.name, part.sends
-        own = part.instance
-        self.label, self.media_type, self.suffix = own.label, own.media_type, own.suffix
+class _Supervised:
+    def __init__(self, part: PluginPart, on_stall: Callable[[str], None] = log.warning) -> None:
+        self._part, self._on_stall, self.name, self.sends = part, on_stall, part.name, part.sends
+
+    async def _call(self, work: Callable[[], Awaitable[T]], deadline: Deadline | None = None) -> T:
+        if obstacle := self._part.obstacle():
+            raise BadInput(say("{name} cannot run. {reason}", name=self.name, reason=obstacle))
+        try:
+            return await call(self._part, work, deadline=deadline, on_stall=self._on_stall)
+        except BadInput:
+            raise
+        except CutlineError as error:
+            raise type(error)(say("{name} failed. {reason}", name=self.name, reason=str(error))) from None
+
+
+class SupervisedExporter(_Supervised):
+    @property
+    def label(self) -> str:
+        return str(self._part.instance.label)
+
+    @property
+    def media_type(self) -> str:
+        return str(self._part.instance.media_type)
+
+    @property
+    def suffix(self) -> str:
+        return str(self._part.instance.suffix)
 
     async def export(self, case: Case) -> str | bytes:
-        written = await _call(self._part, partial(self._part.instance.export, case))
+        written = await self._call(partial(self._part.instance.export, case))
         if not isinstance(written, str | bytes):
             raise CutlineError(f"{self.name} returned {type(written).__name__} in place of text or bytes.")
         return written
 
 
-class SupervisedReader:
-    def __init__(self, part: PluginPart) -> None:
-        self._part, self.name, self.sends = part, part.name, part.sends
-        self.named_only = bool(getattr(part.instance, "named_only", False))
+class SupervisedReader(_Supervised):
+    @property
+    def named_only(self) -> bool:
+        return bool(getattr(self._part.instance, "named_only", False))
 
     def accepts(self, source: Path | str) -> bool:
         """A reader that fails here declines, so that it keeps no file from the others."""
@@ -64,7 +88,7 @@ class SupervisedReader:
         async def work() -> None:
             await each(self._part.instance.read(_WatchedSource(source, deadline)), accept)
 
-        reading = asyncio.create_task(_call(self._part, work, deadline))
+        reading = asyncio.create_task(self._call(work, deadline))
         reading.add_done_callback(lambda _: entries.put_nowait(None))
         try:
             while entry := await entries.get():
@@ -84,14 +108,3 @@ class _WatchedSource:
     def __getattr__(self, name: str) -> Any:
         self._deadline.renew()
         return getattr(self._source, name)
-
-
-async def _call(part: PluginPart, work: Callable[[], Awaitable[T]], deadline: Deadline | None = None) -> T:
-    if obstacle := part.obstacle():
-        raise BadInput(say("{name} cannot run. {reason}", name=part.name, reason=obstacle))
-    try:
-        return await call(part, work, deadline=deadline)
-    except BadInput:
-        raise
-    except CutlineError as error:
-        raise CutlineError(say("{name} failed. {reason}", name=part.name, reason=str(error))) from None

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from cutline.check.samples import drawn_picture, earlier_copy, sample_claim
-from cutline.values import Claim, Evidence
+from cutline.values import Claim, Evidence, Report
 
 if TYPE_CHECKING:
     from cutline.check.checker import Checker
+    from cutline.kit.samples import SampleSource
     from cutline.testing.web import Web
+    from cutline.values.case import Case
 else:
     # Every pytest run loads this module, so the web server is imported only when it is asked for.
     def __getattr__(name):
@@ -56,11 +58,15 @@ class Pipeline:
             await checker.close()
 
 
-async def broken_rules(checker: Checker) -> list[str]:
-    """What `cutline plugins check` would say against this checker's plugins. Not running counts too."""
+async def broken_rules(checker: Checker, samples: Iterable[Path | str] = ()) -> list[str]:
+    """What `cutline plugins check` would say against this checker's plugins. Not running counts too.
+
+    Archive readers are tried on `samples`: paths of files or folders, or addresses.
+    """
     from cutline.kit.conformance import conformance
 
-    return [f"{o.plugin} {o.rule}: {o.detail}" async for o in conformance(checker) if o.status != "ok"]
+    outcomes = conformance(checker, list(samples))
+    return [f"{o.plugin} {o.rule}: {o.detail}" async for o in outcomes if o.status != "ok"]
 
 
 # Registered under another name, because `web` is also the submodule.
@@ -117,3 +123,27 @@ def claim() -> Claim:
 def evidence(claim: Claim) -> Evidence:
     """An earlier copy of the claim's picture, from another place and year."""
     return earlier_copy(claim)
+
+
+@pytest.fixture
+def report(claim: Claim, evidence: Evidence) -> Report:
+    """The claim's finished check, in which the evidence shows it to be misleading. For notifiers."""
+    from cutline.kit.samples import finished_check
+
+    return finished_check(claim, [evidence]).report()
+
+
+@pytest.fixture
+def case(claim: Claim, evidence: Evidence) -> Case:
+    """That check, rated "False" by the user, as an exporter gets it."""
+    from cutline.kit.samples import case_of, finished_check
+
+    return case_of(finished_check(claim, [evidence], "False"))
+
+
+@pytest.fixture
+def archive_source() -> Callable[..., SampleSource]:
+    """Makes a source for an archive reader, of a location and the stamps that count as `held`."""
+    from cutline.kit.samples import SampleSource
+
+    return SampleSource

@@ -1,0 +1,165 @@
+"""`cutline plugins install`, in a throwaway environment that borrows this one's packages."""
+
+import json
+import os
+import site
+import subprocess
+import sys
+import sysconfig
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from cutline import BadInput
+from cutline.plugins.installing import install, read_target, uninstall
+from cutline.server.app import openapi
+
+CODE = """
+from cutline import Finding, Sends, hookimpl
+
+class Hello:
+    name, sends = "hello", Sends.NOTHING
+
+    async def score(self, claim, evidence):
+        yield Finding(stance="neutral", text="Hello.")
+
+@hookimpl
+def cutline_scorers():
+    return [Hello()]
+"""
+
+
+def wheel(folder, name, version="1.0", requires=(), plugin=None, files=None):
+    module = name.replace("-", "_")
+    info = f"{module}-{version}.dist-info"
+    about = [
+        f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}",
+        *(f"Requires-Dist: {r}" for r in requires),
+    ]
+    files = (files or {f"{module}.py": CODE if plugin else ""}) | {
+        f"{info}/METADATA": "\n".join(about) + "\n",
+        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        f"{info}/entry_points.txt": f"[cutline]\n{plugin} = {module}\n" if plugin else "",
+    }
+    files[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in [*files, f"{info}/RECORD"])
+    path = folder / f"{module}-{version}-py3-none-any.whl"
+    with zipfile.ZipFile(path, "w") as archive:
+        for inner, text in files.items():
+            archive.writestr(inner, text)
+    return path
+
+
+@pytest.fixture
+def index(tmp_path):
+    (tmp_path / "index").mkdir()
+    return tmp_path / "index"
+
+
+@pytest.fixture
+def plugins(tmp_path, index):
+    """Runs `cutline plugins` where pip writes only to a new environment, and finds only `index`."""
+    folder = tmp_path / "venv"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    paths = sysconfig.get_paths("venv", {"base": folder, "platbase": folder})
+    lines = [f"import site; site.addsitedir({path!r})" for path in site.getsitepackages()]
+    Path(paths["purelib"], "borrowed.pth").write_text("\n".join(lines))
+    env = {key: value for key, value in os.environ.items() if not key.startswith("PIP_")} | {
+        "CUTLINE_HOME": str(tmp_path / "home"),
+        "CUTLINE_PLUGINS": "hello",
+        "PIP_CONFIG_FILE": os.devnull,
+        "PIP_NO_INDEX": "1",
+        "PIP_FIND_LINKS": index.as_uri(),
+    }
+
+    def run(*arguments):
+        command = [Path(paths["scripts"], "python"), "-m", "cutline", "plugins", *arguments]
+        return subprocess.run(command, env=env, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+
+    run.installed = lambda: sorted(path.stem for path in Path(paths["purelib"]).glob("*.dist-info"))
+    return run
+
+
+def test_a_plugin_is_installed_with_what_it_needs_and_removed_by_its_own_name(plugins, index, tmp_path, web):
+    path = wheel(tmp_path, "cutline-hello", requires=["hello-helper", "numpy"], plugin="hello")
+    web.reply(f"/{path.name}", path.read_bytes())
+    wheel(index, "hello-helper")
+
+    result = plugins("install", web.url(f"/{path.name}"))
+
+    assert result.returncode == 0, result.stderr
+    assert "code that runs as you" in result.stderr
+    assert plugins.installed() == ["cutline_hello-1.0", "hello_helper-1.0"]
+    assert [(row["name"], row["enabled"]) for row in json.loads(plugins("--json").stdout)] == [
+        ("hello", True)
+    ]
+    assert plugins("uninstall", "hello").returncode == 0
+    assert plugins.installed() == ["hello_helper-1.0"]
+
+
+@pytest.mark.parametrize(
+    ("needed", "version", "files", "message"),
+    [
+        ("numpy", "1.0", None, "it needs numpy 1.0, but cutline 0.1.0 needs numpy>=2"),
+        ("multidict", "1.0", None, "it needs multidict 1.0, but aiohttp"),
+        ("other-opencv", "1.0", {"cv2/__init__.py": ""}, "would overwrite cv2/__init__.py of opencv-python"),
+    ],
+)
+def test_what_would_break_cutline_is_refused_with_the_conflict(
+    plugins, index, needed, version, files, message
+):
+    wheel(index, needed, version, files=files)
+    result = plugins(
+        "install", wheel(index, "cutline-hello", requires=[f"{needed}=={version}"], plugin="hello")
+    )
+    assert (result.returncode, plugins.installed()) == (2, [])
+    assert message in result.stderr
+
+
+def test_a_package_that_is_no_plugin_is_refused(plugins, index):
+    wheel(index, "hello-helper")
+    result = plugins("install", "hello-helper")
+    assert (result.returncode, plugins.installed()) == (2, [])
+    assert "hello-helper 1.0 is not a Cutline plugin" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [
+        ("http://plugins.example/a.whl", "unencrypted"),
+        ("a @ git+http://plugins.example/a", "unencrypted"),
+        ("./missing", "no file or folder"),
+        ("--index-url=x", "no package name"),
+        ("", "no package name"),
+        ("Cutline>=1", "Cutline itself"),
+    ],
+)
+def test_a_target_that_cannot_be_meant_is_refused_before_anything_runs(target, message):
+    with pytest.raises(BadInput, match=message):
+        read_target(target)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("archive", "part of Cutline"), ("cutline", "part of Cutline"), ("numpy", "no plugin")],
+)
+def test_only_a_plugin_from_elsewhere_can_be_removed(tmp_path, monkeypatch, name, message):
+    monkeypatch.setattr("cutline.plugins.installing._pip", lambda *_: pytest.fail("pip was run"))
+    with pytest.raises(BadInput, match=message):
+        uninstall(name, tmp_path)
+
+
+def test_a_single_file_is_copied_and_no_version_of_it_is_ever_lost(tmp_path):
+    home, file = tmp_path / "home", tmp_path / "my_hello.py"
+    for version in ("# one", "# two"):
+        file.write_text(version)
+        assert install(file, home).plugins == ["my-hello"]
+    uninstall("my-hello", home)
+    kept = {path.name: path.read_text() for path in (home / "plugins").iterdir()}
+    assert kept == {"my_hello.py.removed": "# one", "my_hello.py.removed1": "# two"}
+
+
+def test_the_server_has_no_way_to_install():
+    program = "import sys, cutline.server.app; sys.exit('cutline.plugins.installing' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+    assert [path for path in openapi("")["paths"] if "install" in path] == []
