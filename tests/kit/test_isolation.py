@@ -81,7 +81,7 @@ async def finds(query):
 BLOCKERS = {
     "its method": "async def retrieve(self, query):\n    block()\n    yield Evidence(found_by='caption')",
     "applies": "def applies(self, query): return block()\nasync def retrieve(self, query): yield",
-    "opening": "async def __aenter__(self): block()\nasync def __aexit__(self, *_): pass\nretrieve = None",
+    "opening": "async def __aenter__(self): block()\nasync def __aexit__(self, *_): pass\nretrieve = print",
 }
 
 

@@ -74,7 +74,7 @@ FAULTS = {
     "refuses all": (exporter(refuse), "takes an ordinary claim: Rate it first."),
     "header": (exporter(media_type="text/html\r\nX: y"), "must be like 'application/pdf'"),
     "suffix": (exporter(suffix="../html"), "suffix is '../html'"),
-    "no method": (having("notifiers"), "needs a name, a sends and a notify method"),
+    "no method": (having("notifiers", notify=None), "needs a name, a sends and a notify method"),
     "greedy": (reader(accepts=lambda source: True), "would take from the other readers"),
     "address": (reader(accepts=lambda source: source.suffix == ".odd"), "has no attribute 'suffix'"),
     "no sample": (reader(accepts=lambda source: False), "Give a sample that it accepts"),

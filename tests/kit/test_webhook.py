@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from cutline import BadInput, Checker, Evidence, Finding, Sends, hookimpl
+from cutline.check.printed import PRINTED
 from parts import plugin
 
 PATH = "/hooks/T0KEN-of-the-team"
@@ -125,7 +126,7 @@ async def test_a_notifier_that_sends_gets_no_note_and_nothing_read_from_the_pict
     modules = {"chat": SimpleNamespace(cutline_notifiers=hookimpl(lambda: [part]))}
     checker = pipeline(modules=modules | plugin("scorer", objects, name="objector"))
     own = Evidence(found_by="image", source="credentials", title="Harbour Street", picture=claim.picture)
-    check = await checker.start(claim, [own], caption_from="printed", file_name="whistleblower.jpg")
+    check = await checker.start(claim, [own], caption_from=PRINTED, file_name="whistleblower.jpg")
     whole = await check.wait()
     await check.set_note("Ask Ana")
     await check.set_rating("False")

@@ -7,7 +7,7 @@ import time
 from contextlib import asynccontextmanager
 from email import message_from_bytes
 
-import brotlicffi
+import brotli
 from aiohttp import web as server
 from PIL import Image
 
@@ -56,7 +56,7 @@ def in_turn(*replies):
 
 def brotli_bomb():
     """256 MB of zeros in a few hundred bytes."""
-    packer, zeros = brotlicffi.Compressor(quality=2, lgwin=24), bytes(2**24)
+    packer, zeros = brotli.Compressor(quality=2, lgwin=24), bytes(2**24)
     return b"".join(packer.process(zeros) for _ in range(16)) + packer.finish()
 
 
@@ -370,7 +370,7 @@ class Wayback(Service):
     def capture(self, url, body):
         """A capture is served as the site once sent it, whatever encodings the client accepts."""
         self.captured.add(url)
-        packed = brotlicffi.compress(body.encode() if isinstance(body, str) else body, quality=1)
+        packed = brotli.compress(body.encode() if isinstance(body, str) else body, quality=1)
         self.web.reply(f"/web/20151203040506id_/{url}", packed, headers={"Content-Encoding": "br"})
 
     async def answer(self, request, found):

@@ -7,7 +7,7 @@ import random
 import traceback
 import tracemalloc
 
-import brotlicffi
+import brotli
 import pytest
 from aiohttp import web as server
 from hypothesis import given
@@ -205,7 +205,7 @@ async def test_no_error_holds_the_key(http, web):
 
 async def test_brotli_is_read_though_it_was_not_asked_for(http, web):
     page = "".join(random.Random(1).choices(["<p>rain</p>" * 9, "river ", "bank "], k=200_000)).encode()
-    web.reply("/page", brotlicffi.compress(page, quality=1), headers={"Content-Encoding": "br"})
+    web.reply("/page", brotli.compress(page, quality=1), headers={"Content-Encoding": "br"})
 
     assert (await http.get(web.url("/page"))).body == page
 

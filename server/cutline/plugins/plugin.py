@@ -335,9 +335,8 @@ class Plugin:
     def _part(self, kind: PartKind, instance: Any) -> PluginPart:
         name, sends = getattr(instance, "name", None), getattr(instance, "sends", None)
         _, members, usual = _SPECS[kind]
-        if not (
-            isinstance(name, str) and sends in list(Sends) and all(hasattr(instance, m) for m in members)
-        ):
+        whole = all(hasattr(instance, m) for m in members) and callable(getattr(instance, members[-1]))
+        if not (isinstance(name, str) and sends in list(Sends) and whole):
             needs = ", a ".join(("name", "sends", *members[:-1]))
             raise CutlineError(f"Its {kind} needs a {needs} and a {members[-1]} method.")
         timeout = float(self.values["timeout"] or getattr(instance, "timeout", None) or usual)
