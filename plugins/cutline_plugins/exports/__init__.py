@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from cutline import Case, Sends, hookimpl, to_json
+from cutline import Case, Sends, hookimpl, say, to_json
 from cutline_plugins.exports.claim_review import claim_review
 from cutline_plugins.exports.reply import reply
 
@@ -33,7 +33,7 @@ def _html(case: Case) -> str:
 def cutline_exporters() -> list[Format]:
     return [
         Format("html", "HTML", "text/html", "html", _html),
-        Format("reply", "Short reply", "text/plain", "txt", reply),
+        Format("reply", say("Short reply"), "text/plain", "txt", reply),
         Format("claimreview", "ClaimReview", "application/ld+json", "jsonld", claim_review),
         Format("json", "JSON", "application/json", "json", lambda case: json.dumps(to_json(case))),
     ]

@@ -28,6 +28,7 @@ from cutline.inputs.notes import read_organisation
 from cutline.language import Language
 from cutline.language.searching import Searches
 from cutline.matching import Matcher
+from cutline.messages import say
 from cutline.models import Models, open_models
 from cutline.pictures import Picture
 from cutline.plugins.discovery import discover
@@ -187,7 +188,9 @@ class Checker:
                 return exporter
         for part in self.registry.parts("exporter"):
             if part.name.casefold() == wanted:
-                raise BadInput(f"The format {part.name} cannot be used. {part.obstacle()}")
+                raise BadInput(
+                    say("The format {name} cannot be used. {reason}", name=part.name, reason=part.obstacle())
+                )
         names = ", ".join(exporter.name for exporter in formats) or "none, since `exports` is switched off"
         raise BadInput(f"There is no `format` called {name!r:.60}. The formats are: {names}.")
 

@@ -9,7 +9,6 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, StrictB
 from cutline import limits
 from cutline.errors import BadInput, TooLarge
 from cutline.inputs.claims import ClaimFields, PostingDay, read_address, read_region
-from cutline.inputs.dates import parse_date
 from cutline.inputs.notes import read_rating
 from cutline.plugins.hooks import PartKind
 from cutline.plugins.plugin import PluginState
@@ -22,7 +21,6 @@ ErrorCode = Literal[
 ]
 Count = Annotated[int, Field(ge=0, le=999_999_999)]
 Label = Annotated[str, AfterValidator(lambda text: text[:40])]
-Day = Annotated[date | None, BeforeValidator(lambda text: parse_date(text))]
 
 
 class ClaimForm(ClaimFields):
@@ -92,6 +90,16 @@ class ResultPage(Fields):
 
 class Rejection(Fields):
     rejected: StrictBool
+
+
+def _iso_day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise BadInput("Write the day as YYYY-MM-DD.") from None
+
+
+Day = Annotated[date | None, BeforeValidator(_iso_day)]
 
 
 class HistoryQuery(Fields):
