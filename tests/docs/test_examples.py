@@ -1,6 +1,7 @@
 """The examples in the docs run, and print what the docs show."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,11 +10,12 @@ from pathlib import Path
 import pytest
 
 from manual import DOCS, ROOT, blocks
+from throwaway import Throwaway
 
 needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="the pages are written for a POSIX shell")
 
 
-def follow(page, folder, home):
+def follow(page, folder, home, environment=None):
     """Save each named block and run each script in one shell, then look for each line of sample output."""
     script, samples = [], []
     for number, (language, path, text) in enumerate(blocks(DOCS / page)):
@@ -23,12 +25,18 @@ def follow(page, folder, home):
             script.append(text)
         else:
             samples += [line for line in text.splitlines() if line != "…"]
-    env = {key: value for key, value in os.environ.items() if not key.startswith("PYTEST")} | {
-        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
-        "CUTLINE_HOME": str(home),
+    scripts = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    env = environment.env if environment else os.environ | {"PATH": scripts}
+    env = {key: value for key, value in env.items() if not key.startswith("PYTEST")} | {
+        "CUTLINE_HOME": str(home)
     }
     result = subprocess.run(
-        ["bash", "-ec", "\n".join(script)], cwd=folder, env=env, capture_output=True, encoding="utf-8"
+        ["bash", "-ec", "\n".join(script)],
+        stdin=subprocess.DEVNULL,
+        cwd=folder,
+        env=env,
+        capture_output=True,
+        encoding="utf-8",
     )
     assert result.returncode == 0, result.stdout + result.stderr
     assert samples
@@ -44,7 +52,8 @@ def test_the_worked_case_gives_the_report_that_is_shown(models, tmp_path):
 @needs_bash
 def test_the_tutorials_plugins_run_and_pass_their_test(models, photos, tmp_path):
     (tmp_path / "photo.jpg").write_bytes(photos["rocket"].data)
-    assert "1 passed" in follow("plugin-tutorial.md", tmp_path, tmp_path / "home")
+    output = follow("plugin-tutorial.md", tmp_path, tmp_path / "home", Throwaway(tmp_path))
+    assert re.findall(r"\d+ passed", output) == ["2 passed", "1 passed"]
 
 
 def test_the_references_program_follows_a_check_to_its_end(models, photos, tmp_path):

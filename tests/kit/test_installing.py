@@ -1,19 +1,16 @@
 """`cutline plugins install`, in a throwaway environment that borrows this one's packages."""
 
 import json
-import os
-import site
 import subprocess
 import sys
-import sysconfig
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from cutline import BadInput
 from cutline.plugins.installing import install, read_target, uninstall
 from cutline.server.app import openapi
+from throwaway import Throwaway
 
 CODE = """
 from cutline import Finding, Sends, hookimpl
@@ -51,32 +48,23 @@ def wheel(folder, name, version="1.0", requires=(), plugin=None, files=None):
 
 
 @pytest.fixture
-def index(tmp_path):
-    (tmp_path / "index").mkdir()
-    return tmp_path / "index"
+def environment(tmp_path):
+    return Throwaway(tmp_path)
 
 
 @pytest.fixture
-def plugins(tmp_path, index):
-    """Runs `cutline plugins` where pip writes only to a new environment, and finds only `index`."""
-    folder = tmp_path / "venv"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-    paths = sysconfig.get_paths("venv", {"base": folder, "platbase": folder})
-    lines = [f"import site; site.addsitedir({path!r})" for path in site.getsitepackages()]
-    Path(paths["purelib"], "borrowed.pth").write_text("\n".join(lines))
-    env = {key: value for key, value in os.environ.items() if not key.startswith("PIP_")} | {
-        "CUTLINE_HOME": str(tmp_path / "home"),
-        "CUTLINE_PLUGINS": "hello",
-        "PIP_CONFIG_FILE": os.devnull,
-        "PIP_NO_INDEX": "1",
-        "PIP_FIND_LINKS": index.as_uri(),
-    }
+def index(environment):
+    return environment.index
 
+
+@pytest.fixture
+def plugins(tmp_path, environment):
     def run(*arguments):
-        command = [Path(paths["scripts"], "python"), "-m", "cutline", "plugins", *arguments]
+        env = environment.env | {"CUTLINE_HOME": str(tmp_path / "home"), "CUTLINE_PLUGINS": "hello"}
+        command = [environment.python, "-m", "cutline", "plugins", *arguments]
         return subprocess.run(command, env=env, capture_output=True, text=True, stdin=subprocess.DEVNULL)
 
-    run.installed = lambda: sorted(path.stem for path in Path(paths["purelib"]).glob("*.dist-info"))
+    run.installed = environment.installed
     return run
 
 
