@@ -1,5 +1,6 @@
 import json
 import struct
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -36,6 +37,11 @@ def test_each_scene_gives_one_frame_with_its_time(stills, tmp_path, suffix):
 
     assert shown(video, stills) == ["rocket", "cat", "coffee"]
     assert [int(seconds) for seconds, _ in video.scenes()] == [0, 1, 2]
+
+
+@pytest.mark.skipif((cv2.getVersionMajor(), cv2.getVersionMinor()) < (4, 14), reason="this OpenCV lacks AV1")
+def test_av1_is_read(stills):
+    assert shown(Picture.open(Path(__file__).with_name("cat-coffee-av1.webm")), stills) == ["cat", "coffee"]
 
 
 def test_the_frame_is_a_sharp_one(stills, tmp_path):

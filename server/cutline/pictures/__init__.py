@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import io
 import os
+import os
 import re
 import threading
 from dataclasses import dataclass, field
@@ -38,6 +39,9 @@ _SIGNATURES = {
     "video/mp4": rb"....ftyp(?!crx|M4[ABP])",
     "video/webm": rb"\x1a\x45\xdf\xa3",
 }
+
+# OpenCV reads this as it loads. It would write each damaged video's faults to standard error.
+os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
 
 _ANIMATIONS = ("image/gif", "image/webp", "image/png", "image/avif")
 

@@ -24,7 +24,7 @@ STEP = 0.25
 """Seconds between the frames that are looked at."""
 _SHORTEST_DELAY = 20
 """Browsers show a frame with a shorter delay for a tenth of a second."""
-_UNREADABLE = "The video is damaged or cut short, or is in a codec that cannot be read here, such as AV1."
+_UNREADABLE = "The video is damaged or cut short, or is in a codec that cannot be read here."
 
 _decoders = threading.Semaphore(2)
 # FFmpeg writes each fault of a damaged file to standard error.
@@ -68,7 +68,6 @@ def _video(data: bytes) -> Iterator[Sample]:
 
 @contextmanager
 def _capture(data: bytes) -> Iterator[cv2.VideoCapture]:
-    cv2.setLogLevel(0)
     stream = io.BytesIO(data)
     video = cv2.VideoCapture(stream, cv2.CAP_FFMPEG, [])  # type: ignore[call-overload]
     try:
