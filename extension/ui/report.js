@@ -11,6 +11,7 @@ import { comparisonView, earliestView, timelineView } from "./copies.js";
 import { fill, h, icon, refresh } from "./dom.js";
 import { evidenceView } from "./evidence.js";
 import { findingsView } from "./findings.js";
+import { keepView } from "./keep.js";
 import { offerView } from "./offer.js";
 import { markView, problemView, section } from "./parts.js";
 import { ratingBanner } from "./rating.js";
@@ -100,7 +101,7 @@ class ReportView {
       offerView(actions, screen.chooseSources),
     ];
     const evidence = evidenceView(actions, this.#tools);
-    const own = [caseFileView(actions, report)];
+    const own = [caseFileView(actions, report), keepView(actions)];
     this.#parts = [...glance, evidence, ...own];
     /** @param {...{element: HTMLElement}} parts */
     const elements = (...parts) => parts.map(({ element }) => element);

@@ -72,8 +72,8 @@ class ChromiumTab(Tab):
         frame = self.find(key, name)
         try:
             return frame and frame.frame_element().evaluate(BOX)
-        except Error:  # It is loaded anew when it moves into a dialog.
-            assert frame.is_detached()
+        except Error as error:  # It is loaded anew when it moves into a dialog.
+            assert "detached" in error.message
             return self.frame(key, name)
 
     def says(self, key, name, text):
@@ -244,7 +244,8 @@ def test_the_panel_covers_neither_the_picture_nor_its_words_where_there_is_room(
     }
     for name, (left, top, width, height, words_left, words_top) in layouts.items():
         tab.run(
-            f"""it.style = "position: fixed; left: {left}px; top: {top}px; width: {width}px; height: {height}px";
+            f"""it.style = "position: fixed; left: {left}px; top: {top}px";
+            [it.width, it.height] = [{width}, {height}];
             words.style = "position: fixed; left: {words_left}px; top: {words_top}px"; 0"""
         )
         tab.on(key, "#it")
