@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
-from cutline import Claim, Evidence, Finding, Host, Sends, hookimpl
+from cutline import Claim, Evidence, Finding, Host, Sends, hookimpl, say
 
 POOR_FIT = 0.05
 LOOSE_FIT = 0.25
@@ -23,15 +23,15 @@ class Fit:
             return
         models, label = self.host.models, ""
         if fit < 0.5 and not models.reads(claim.caption):
-            text = "The picture model may not read this caption's language, so their fit is unknown."
+            text = say("Cutline cannot tell whether a caption in this language describes the picture.")
             yield Finding(stance="neutral", text=text, basis="fit")
             return
         if fit >= LOOSE_FIT:
-            text = "The caption fits what the picture shows, but false captions are often chosen to fit."
+            text = say("The caption fits what the picture shows, but false captions are often chosen to fit.")
         elif fit >= POOR_FIT:
-            text = "The caption fits the picture only loosely, as many true captions do."
+            text = say("The caption fits the picture only loosely, as many true captions do.")
         else:
-            text = "The caption does not seem to describe the picture, though many honest posts do not."
+            text = say("The caption does not seem to describe the picture, though many honest posts do not.")
             label = "caution"
         yield Finding(stance="neutral", text=text, score=models.suspicion(fit), basis="fit", label=label)
 

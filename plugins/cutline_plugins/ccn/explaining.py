@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from cutline import Finding
+from cutline import Finding, say
 from cutline_plugins.ccn.bundle import Arrays
 from cutline_plugins.ccn.relations import MEMORIES, Related, page_of, prior_of
 
@@ -21,6 +21,13 @@ LEAST_SHIFT = 0.4
 """In log-odds, how far the evidence must move the score for a stance. The fit alone never takes one."""
 DISPUTED = 0.5
 AGREEING = 0.3
+NOTHING_FOUND = say("Nothing was found that speaks for or against the caption.")
+_GIVES_ANOTHER = {
+    "who": say("A page with this picture gives another person"),
+    "where": say("A page with this picture gives another place"),
+    "when": say("A page with this picture gives another date"),
+    "what": say("A page with this picture gives another story"),
+}
 
 
 def probability(logit: float) -> float:
@@ -55,10 +62,7 @@ def explain(
     by_id = {item.evidence.id: item for item in items}
     attended = [by_id[name] for name, _ in attention]
     if not attended:
-        text = (
-            "No evidence bears on the caption, so the trained model adds nothing to the picture-caption fit."
-        )
-        return Finding(stance="neutral", text=text, score=score, basis="model")
+        return Finding(stance="neutral", text=NOTHING_FOUND, score=score, basis="model")
 
     leaning: Stance = (
         "contradicts" if shift >= LEAST_SHIFT else "supports" if shift <= -LEAST_SHIFT else "neutral"
@@ -75,12 +79,13 @@ def explain(
     if stance != leaning or not grounds or excused:
         stance = "neutral"
     if stance != "neutral":
-        text = f"{reason[0].upper()}{reason[1:]}."
+        text = reason
+    elif reason and leaning == "contradicts":
+        text = say("{reason} That leans against the caption, without settling it.", reason=reason)
     elif reason:
-        side = "against" if leaning == "contradicts" else "towards"
-        text = f"The evidence leans {side} the caption without settling it: {reason}."
+        text = say("{reason} That leans towards the caption, without settling it.", reason=reason)
     else:
-        text = "The evidence that bears on the caption leans neither way."
+        text = say("Taken together, what was found leans neither for nor against the caption.")
     return Finding(
         stance=stance,
         text=text,
@@ -113,29 +118,19 @@ def _against(attended: Sequence[Related]) -> tuple[str, list[Related], bool]:
     )
     holding = [item for item in attended if _holds_picture(item)]
     if disputing:
-        return (
-            f"a page questions or denies a claim close to this caption{_words(disputing[0])}",
-            disputing,
-            True,
-        )
+        reason = say("A page questions or denies a claim close to this caption")
+        return _with_words(reason, disputing[0]), disputing, True
     for item in holding:
         for point in item.comparison.points:
             if point.outcome == "conflicts":
-                aspect = {"who": "person", "where": "place", "when": "date", "what": "story"}[point.aspect]
-                return (
-                    f"a page with this picture gives another {aspect}{_words(item)}",
-                    [item],
-                    point.aspect != "what",
-                )
+                return _with_words(_GIVES_ANOTHER[point.aspect], item), [item], point.aspect != "what"
     compared = [item for item in attended if item.relations["compared"]]
     if compared and not any(item.relations["copy"] >= 0.5 for item in compared):
-        return (
-            f"pages on the caption's subject show other pictures than this one{_words(compared[0])}",
-            compared,
-            False,
-        )
+        reason = say("Pages on the caption's subject show other pictures than this one")
+        return _with_words(reason, compared[0]), compared, False
     if holding:
-        return f"pages with this picture do not say what the caption says{_words(holding[0])}", holding, False
+        reason = say("Pages with this picture do not say what the caption says")
+        return _with_words(reason, holding[0]), holding, False
     # Related pages that neither show a picture nor dispute anything: finding nothing is no ground.
     return "", [], False
 
@@ -156,10 +151,16 @@ def _in_favour(attended: Sequence[Related], items: Sequence[Related]) -> tuple[s
     grounds += [
         item for item in holding if item.evidence.shows_picture and all(item is not one for one in grounds)
     ]
-    holds = "this picture" if best.evidence.same_image else "what seems to be this picture"
-    return f"a page with {holds} has words that fit the caption{_words(best)}", grounds
+    if best.evidence.same_image:
+        reason = say("A page with this picture has words that fit the caption")
+    else:
+        reason = say("A page with what seems to be this picture has words that fit the caption")
+    return _with_words(reason, best), grounds
 
 
-def _words(item: Related) -> str:
+def _with_words(statement: str, item: Related) -> str:
+    """End the sentence, with the page's own words if it has any."""
     text = shorten(item.evidence.caption or item.evidence.title, 120, placeholder=" …")
-    return f" (“{text}”)" if text.strip(" …") else ""
+    if text.strip(" …"):
+        return say("{statement} (“{words}”).", statement=statement, words=text)
+    return say("{statement}.", statement=statement)

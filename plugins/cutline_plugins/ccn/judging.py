@@ -7,11 +7,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from cutline import Claim, CutlineError, Evidence, Finding, Host
+from cutline import Claim, CutlineError, Evidence, Finding, Host, say
 from cutline_plugins.ccn.batching import batch
 from cutline_plugins.ccn.bundle import SHIPPED, Bundle
 from cutline_plugins.ccn.embeddings import Embedder, Pair, with_domains
-from cutline_plugins.ccn.explaining import CITED, explain, probability, shares, stance_at
+from cutline_plugins.ccn.explaining import CITED, NOTHING_FOUND, explain, probability, shares, stance_at
 from cutline_plugins.ccn.relations import MEMORIES, inputs, relate
 
 Judge = Callable[[Claim, Sequence[Evidence]], Awaitable[Finding]]
@@ -57,13 +57,15 @@ class _OnEmbeddings:
         score = probability(float(outputs["logit"][0]))
         stance = stance_at(score, *self._bundle.thresholds) if attention else "neutral"
         text = {
-            "supports": "What was found for the caption fits the picture, and the other way round.",
-            "contradicts": "What was found for the picture and for the caption tells two stories.",
-            "neutral": "The evidence does not settle whether the picture and the caption belong together.",
+            "supports": say("What was found for the caption fits the picture, and the other way round."),
+            "contradicts": say("What was found for the picture and for the caption tells two stories."),
+            "neutral": say(
+                "What was found does not settle whether the picture and the caption belong together."
+            ),
         }[stance]
         return Finding(
             stance=stance,
-            text=text if attention else "There is no evidence to weigh, only the picture and the caption.",
+            text=text if attention else NOTHING_FOUND,
             evidence=tuple(name for name, _ in attention[:CITED]),
             score=score,
             basis="model",

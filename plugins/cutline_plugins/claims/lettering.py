@@ -9,7 +9,8 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from datetime import date
 
-from cutline import Claim, CutlineError, Evidence, Finding, Host, Picture
+from cutline import Claim, CutlineError, Evidence, Finding, Host, Picture, say
+from cutline_plugins.claims.wording import quoted
 
 Region = tuple[float, float, float, float]
 
@@ -34,16 +35,18 @@ async def added_words(host: Host, claim: Claim, evidence: Sequence[Evidence]) ->
             continue
         (comparison,) = await host.language.compare(replace(claim, caption=words), [source])
         conflict = next((point for point in comparison.points if point.outcome == "conflicts"), None)
-        shown = words if len(words) <= 200 else f"{words[:200]}…"
         # It withholds support and accuses nobody: the post may show these words in order to correct them.
         finding = Finding(stance="neutral", text="", evidence=(source.id,), regions=regions)
         if conflict:
-            text = f"The words added to the picture, “{shown}”, conflict with the source."
+            text = say(
+                "The words added to the picture, {words}, conflict with the source.", words=quoted(words)
+            )
             yield replace(
                 finding, text=text, label="added-words", aspect=conflict.aspect, quote=conflict.quote
             )
         else:
-            yield replace(finding, text=f"Words were added to the picture: “{shown}”.", label="lettering")
+            text = say("Words were added to the picture: {words}.", words=quoted(words))
+            yield replace(finding, text=text, label="lettering")
 
 
 def _lettered(source: Evidence) -> tuple[Region, ...]:

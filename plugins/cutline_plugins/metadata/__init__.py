@@ -8,9 +8,9 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from cutline import Claim, Evidence, Finding, Host, Picture, Query, Sends, Setting, SourceError, hookimpl
+from cutline import Claim, Evidence, Finding, Host, Picture, Query, Sends, Setting, SourceError, hookimpl, say
 from cutline_plugins.metadata import trust_list
-from cutline_plugins.metadata.credentials import may_have_credentials, read_credentials
+from cutline_plugins.metadata.credentials import may_have_credentials, paragraph, read_credentials
 from cutline_plugins.metadata.generation import Generation
 
 # Errs towards finding an admission: a caption that calls the picture made up is not misleading.
@@ -80,14 +80,14 @@ def _read_editable(picture: Picture) -> tuple[Evidence, Generation | None] | Non
     if not any(vars(embedded).values()):
         return None
     said = Generation(embedded.generated.extent, mark=embedded.generated.mark) if embedded.generated else None
-    sentences = [f"Taken in {embedded.place}." if embedded.place else "", said.sentence if said else ""]
+    place = say("Taken in {place}.", place=embedded.place) if embedded.place else ""
     found = Evidence(
         found_by="image",
         source="metadata",
         picture=picture,
         caption=embedded.caption,
         title=embedded.title,
-        text=" ".join(filter(None, sentences)),
+        text=paragraph(place, said.sentence if said else ""),
         credit=embedded.credit,
         taken=embedded.taken,
         location=embedded.location,

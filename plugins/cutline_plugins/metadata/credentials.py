@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from cutline import Evidence, Picture
+from cutline import Evidence, Picture, say
 from cutline_plugins.metadata.generation import Generation, actions_in, read_generation
 
 _METADATA = ("stds.exif", "stds.iptc", "stds.schema-org.CreativeWork", "c2pa.metadata", "cawg.metadata")
@@ -35,8 +35,8 @@ def read_credentials(picture: Picture, anchors: str) -> tuple[Evidence, Generati
     manifest = store.get("manifests", {}).get(store.get("active_manifest"), {})
     signature, state = manifest.get("signature_info") or {}, store.get("validation_state")
     if state not in ("Trusted", "Valid"):
-        text = f"The file's Content Credentials do not pass validation, so they prove nothing. {declared}"
-        return replace(found, text=text.strip()), generation
+        invalid = say("The file's Content Credentials do not pass validation, so they prove nothing.")
+        return replace(found, text=paragraph(invalid, declared)), generation
 
     assertions = [item for item in manifest.get("assertions", []) if isinstance(item.get("data"), dict)]
     said = {
@@ -45,21 +45,31 @@ def read_credentials(picture: Picture, anchors: str) -> tuple[Evidence, Generati
         if str(item.get("label")).startswith(_METADATA)
         for key, value in item["data"].items()
     }
-    signer = _text(signature.get("issuer")) or _text(signature.get("common_name")) or "an unnamed signer"
-    trust = "who is on your trust list" if state == "Trusted" else "who is not on your trust list"
-    sentences = [f"Content Credentials signed by {signer}, {trust}.", declared, _steps(actions_in(manifest))]
+    signer = _text(signature.get("issuer")) or _text(signature.get("common_name")) or say("an unnamed signer")
+    if state == "Trusted":
+        signed = say("Content Credentials signed by {signer}, who is on your trust list.", signer=signer)
+    else:
+        signed = say("Content Credentials signed by {signer}, who is not on your trust list.", signer=signer)
     words = {} if generation and generation.extent == "wholly" else said  # A prompt is no caption.
     found = replace(
         found,
         source="credentials" if state == "Trusted" else "metadata",
         caption=_text(words.get("description") or words.get("caption") or words.get("imagedescription")),
         title=_text(words.get("headline")),
-        text=" ".join(filter(None, sentences)),
+        text=paragraph(signed, declared, _steps(actions_in(manifest))),
         credit=_text(said.get("creator") or said.get("author") or said.get("credit")),
         taken=_day(said.get("datetimeoriginal")) or _day(said.get("datecreated")),
         location=_location(said),
     )
     return found, generation
+
+
+def paragraph(*sentences: str) -> str:
+    """Join the sentences that are not empty, so that each can still be translated."""
+    text = ""
+    for sentence in filter(None, sentences):
+        text = say("{first} {second}", first=text, second=sentence) if text else sentence
+    return text
 
 
 def _manifest_store(picture: Picture, anchors: str) -> dict[str, Any] | None:
@@ -77,7 +87,7 @@ def _manifest_store(picture: Picture, anchors: str) -> dict[str, Any] | None:
 
 def _steps(actions: list[dict[str, Any]]) -> str:
     names = (str(action.get("action")).rpartition(".")[2].replace("_", " ")[:40] for action in actions[:50])
-    return f"Recorded steps: {', '.join(dict.fromkeys(names))}." if actions else ""
+    return say("Recorded steps: {steps}.", steps=", ".join(dict.fromkeys(names))) if actions else ""
 
 
 def _text(value: object) -> str:

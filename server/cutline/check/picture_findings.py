@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
-from urllib.parse import urlsplit
 
+from cutline.messages import say, sentence
 from cutline.values import Claim, Evidence, Finding
+from cutline.verdict.naming import quoted, site_of
 
 NAME = "matching"
 MOST_CHANGED = 3
@@ -21,7 +22,7 @@ def picture_findings(claim: Claim, evidence: Sequence[Evidence]) -> Iterator[Fin
     for number, piece in enumerate(claim.parts, 1):
         if piece.kind == "collage" and piece.region:
             own = [item for item in copies if item.part == number][:1]
-            text = f"Part {number} is {_origin(own[0])}." if own else f"No copy of part {number} was found."
+            text = _origin(number, own[0] if own else None)
             ids = tuple(item.id for item in own)
             yield Finding(
                 stance="neutral", text=text, evidence=ids, label="part", regions=(piece.region,), plugin=NAME
@@ -34,8 +35,11 @@ def _changes(copies: Sequence[Evidence]) -> list[Finding]:
     for item in copies:
         regions = item.alignment.changed if item.alignment else ()
         if regions and not any(_is_edit_of(item, source) for source in alike):
-            places = "one place" if len(regions) == 1 else f"{len(regions)} places"
-            text = f"The picture differs in content from a copy that was found, in {places}."
+            text = say(
+                "The picture differs in content from a copy that was found, in {count} place.",
+                "The picture differs in content from a copy that was found, in {count} places.",
+                count=len(regions),
+            )
             findings.append(
                 Finding(
                     stance="neutral",
@@ -60,12 +64,15 @@ def _weight(item: Evidence) -> tuple[bool, date, str]:
     return not item.independent, item.first_seen or date.max, item.url
 
 
-def _origin(item: Evidence) -> str:
-    try:
-        site = (urlsplit(item.url).hostname or "").removeprefix("www.")
-    except ValueError:
-        site = ""
-    place = f"on {site}" if site else "in the archive" if item.source == "archive" else "in a source"
-    words = " ".join((item.caption or item.title).split()).removesuffix(".")
-    words = words if len(words) <= 160 else f"{words[:160].rsplit(' ', 1)[0]}…"
-    return f"{place}, under the words “{words}”" if words else place
+def _origin(number: int, item: Evidence | None) -> str:
+    if item is None:
+        return say("No copy of part {number} was found.", number=number)
+    if site := site_of(item.url):
+        found = say("Part {number} is on {site}", number=number, site=site)
+    elif item.source == "archive":
+        found = say("Part {number} is in the archive", number=number)
+    else:
+        found = say("Part {number} is in a source", number=number)
+    if words := (item.caption or item.title).strip().removesuffix("."):
+        found = say("{statement}, under the words {words}", statement=found, words=quoted(words))
+    return sentence(found)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from cutline.language import dates, reading
 from cutline.language.comparing import Comparer
 from cutline.language.gazetteer import gazetteer
-from cutline.language.text import without_addresses
+from cutline.language.text import language_detector, without_addresses
 from cutline.language.values import Comparison, DateMention, Mention, Mentions, Point, Rating
 from cutline.values import Claim, Evidence
 
@@ -30,6 +30,12 @@ class Language:
         """Load the gazetteer, the language detector and the date parser. Blocks."""
         gazetteer()
         dates.resolve(DateMention(text="hier", start=0, end=4), "hier à Paris", None)
+
+    @staticmethod
+    def unload() -> None:
+        """Free the gazetteer and the language detector. They load again when they are next used."""
+        gazetteer.cache_clear()
+        language_detector.cache_clear()
 
     async def mentions(self, text: str, written: date | None = None) -> Mentions:
         """The dates, places and names in a text. "Yesterday" is read against `written`."""

@@ -64,11 +64,11 @@ def for_judge(text: str, written: date | None = None) -> str:
 
 def languages(text: str) -> list[str]:
     """The ISO 639-1 codes of the three likeliest languages, best first. The first call is slow."""
-    return [code for code, _ in _identifier().rank(without_addresses(text[:1_000]).lower())[:3]]
+    return [code for code, _ in language_detector().rank(without_addresses(text[:1_000]).lower())[:3]]
 
 
 @cache
-def _identifier() -> Any:
+def language_detector() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE)

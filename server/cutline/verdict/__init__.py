@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from cutline.values import Category, Claim, Decision, Evidence, Finding, PluginRun
 from cutline.verdict import reasoning, wording
+from cutline.verdict.advice import when_decided
 from cutline.verdict.citations import Citation, outranks, rank_citations
 from cutline.verdict.parts import by_parts
-from cutline.verdict.withholding import withheld
+from cutline.verdict.withholding import cut_off, withheld
 
 __all__ = ["merge"]
 
@@ -28,7 +29,8 @@ def merge(
     plugins: Sequence[PluginRun] = (),
 ) -> Decision:
     """Return the verdict. Findings are ranked and never counted, so order and repeats cannot matter."""
-    return withheld(by_parts(_decide, claim, evidence, findings, plugins), evidence, findings)
+    decision = withheld(by_parts(_decide, claim, evidence, findings, plugins), findings)
+    return cut_off(decision) if claim.caption_cut else decision
 
 
 def _decide(
@@ -49,14 +51,14 @@ def _decide(
     if winner := reasoning.most_telling(_prevailing(against, supporting)):
         score = max(LEAST_MISLEADING, _score(winner, estimate, NAMED_CONFLICT))
         summary = wording.misleading(claim, evidence, winner)
-        advice = wording.advice_when_decided(winner, bool(supporting), plugins)
+        advice = when_decided(winner, bool(supporting), plugins)
         return Decision(
             verdict="misleading", category=_category(winner), score=score, summary=summary, advice=advice
         )
     if winner := next(iter(_prevailing(supporting, against)), None):
         score = min(MOST_SUPPORTED, _score(winner, estimate, NAMED_AGREEMENT))
         summary = wording.supported(claim, evidence, winner)
-        advice = wording.advice_when_decided(winner, bool(against), plugins)
+        advice = when_decided(winner, bool(against), plugins)
         return Decision(verdict="supported", category=None, score=score, summary=summary, advice=advice)
 
     score = UNKNOWN if estimate is None else estimate

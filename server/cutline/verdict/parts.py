@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from cutline.messages import clause, clauses, listed, say, sentence
 from cutline.values import Claim, Decision, Evidence, Finding, Part, PartVerdict, PluginRun
-from cutline.verdict.withholding import in_mid_sentence, withheld
+from cutline.verdict.withholding import withheld
 
 Decide = Callable[[Claim, Sequence[Evidence], Sequence[Finding], Sequence[PluginRun]], Decision]
 
 _UNKNOWN = 0.5
-_ADVICE = "Read what was found of each picture: the caption may speak of only some of them."
+_ADVICE = say("Read what was found of each picture: the caption may speak of only some of them.")
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,9 @@ class _Judged:
     @property
     def name(self) -> str:
         if self.part.seconds is None:
-            return f"part {self.number}"
+            return say("part {number}", number=self.number)
         minutes, seconds = divmod(int(self.part.seconds), 60)
-        return f"the scene at {minutes}:{seconds:02}"
+        return say("the scene at {time}", time=f"{minutes}:{seconds:02}")
 
 
 def by_parts(
@@ -43,7 +44,7 @@ def by_parts(
     for number, part in enumerate(claim.parts, 1):
         own = [item for item in evidence if item.part == number]
         said = _resting_on(own, findings)
-        decision = withheld(decide(claim, own, said, plugins), own, said)
+        decision = withheld(decide(claim, own, said, plugins), said)
         judged.append(_Judged(number, part, decision, bool(own), _disputed(claim, said)))
     verdicts = (
         PartVerdict(number=j.number, verdict=j.decision.verdict, summary=j.decision.summary) for j in judged
@@ -65,24 +66,32 @@ def by_parts(
 def _combined(judged: Sequence[_Judged]) -> Decision:
     backed = [one for one in judged if one.decision.verdict == "supported"]
     against = [one for one in judged if one.decision.verdict == "misleading"]
-    collage = judged[0].part.kind == "collage"
-    clauses = [
-        f"This is a collage of {len(judged)} pictures" if collage else f"{len(judged)} scenes were found"
-    ]
-    if len(backed) == len(judged):
-        summary = f"{clauses[0]}, and each is in a source whose words agree with the caption."
+    count = len(judged)
+    if judged[0].part.kind == "collage":
+        opening = say(
+            "this is a collage of {count} picture", "this is a collage of {count} pictures", count=count
+        )
+    else:
+        opening = say("{count} scene was found", "{count} scenes were found", count=count)
+    if len(backed) == count:
+        summary = sentence(
+            say("{statement}, and each is in a source whose words agree with the caption", statement=opening)
+        )
         return replace(max((one.decision for one in backed), key=lambda one: one.score), summary=summary)
 
+    said = []
     if backed:
-        clauses.append(f"{_named(backed)} {'is' if len(backed) == 1 else 'are'} borne out")
+        said.append(say("sources bear out {parts}", parts=_named(backed)))
     if missing := [one for one in judged if not one.found]:
-        clauses.append(f"no copy of {_named(missing)} was found")
+        said.append(say("no copy of {parts} was found", parts=_named(missing)))
     told = next(iter(against or [one for one in judged if one.found and one not in backed]), None)
     if others := [one for one in judged if one.found and one not in backed and one is not told]:
-        clauses.append(f"{_named(others)} {'is' if len(others) == 1 else 'are'} not borne out")
+        said.append(say("sources do not bear out {parts}", parts=_named(others)))
     if told:
-        clauses.append(f"as for {told.name}, {in_mid_sentence(told.decision.summary)}")
-    summary = "; ".join(clauses) + ("" if told else ".")
+        said.append(
+            say("as for {part}, {statement}", part=told.name, statement=clause(told.decision.summary))
+        )
+    summary = sentence(clauses(opening, *said))
 
     # "Before and after", or "left, Paris; right, Beirut", is true though each source rules out some of it.
     speaks_for_all = len(backed) > len(judged) / 2
@@ -105,6 +114,5 @@ def _disputed(claim: Claim, findings: Sequence[Finding]) -> frozenset[int]:
 
 def _named(judged: Sequence[_Judged]) -> str:
     if len(judged) > 1 and judged[0].part.seconds is None:
-        return f"parts {', '.join(str(one.number) for one in judged[:-1])} and {judged[-1].number}"
-    *first, last = (one.name for one in judged)
-    return f"{', '.join(first)} and {last}" if first else last
+        return say("parts {numbers}", numbers=listed(str(one.number) for one in judged))
+    return listed(one.name for one in judged)
