@@ -333,7 +333,7 @@ def test_a_reasoners_true_withdraws_an_accusation_if_it_quotes_the_source(basis)
     decision = merge(CLAIM, [copy()], [accusation, reasoner("supports", "e1", text="It is a throwback.")])
 
     assert outcome(decision) == ("unverified", None, 0.5)
-    assert decision.summary.endswith("the reasoner finds the post true: it is a throwback.")
+    assert decision.summary.endswith("the AI model finds the post true: it is a throwback.")
     for idle in (reasoner("supports", "e1", quote="invented"), reasoner("supports", "e1", basis="opinion")):
         assert merge(CLAIM, [copy()], [accusation, idle]).verdict == "misleading"
 
@@ -394,7 +394,7 @@ def test_an_opinion_is_the_first_thing_said_only_where_nothing_else_is_known():
     opinion = finding("contradicts", basis="opinion", text="The signs are in Chinese.")
 
     assert merge(CLAIM, [], [opinion], [run("archive", "empty")]).summary.startswith(
-        "In the reasoner's opinion, which no source establishes, the post looks misleading (the signs are in "
+        "In the AI model's opinion, which no source establishes, the post looks misleading (the signs are in "
         "Chinese); no copy of this picture was found"
     )
     assert "opinion" not in merge(CLAIM, [copy()], [opinion]).summary
@@ -492,3 +492,14 @@ def test_an_empty_caption_is_never_judged():
 
     assert decision.verdict == "unverified"
     assert "earliest copy found" in decision.summary
+
+
+@many
+@given(checks())
+def test_a_caption_that_is_cut_off_is_never_supported_and_the_report_says_why(check):
+    claim, evidence, findings = check
+    whole, cut = merge(claim, evidence, findings), merge(replace(claim, caption_cut=True), evidence, findings)
+
+    assert cut.verdict == ("unverified" if whole.verdict == "supported" else whole.verdict)
+    assert cut.summary.endswith("the post is cut off, so only its beginning was checked.")
+    assert cut.advice.startswith("Open the whole post")

@@ -15,7 +15,7 @@ VALENCIA, CHENNAI = (10, 18), (26, 33)
 PICTURES = [drawn_picture(seed) for seed in range(4)]
 
 
-def judged(kind, *stances):
+def judged(kind, *stances, **fields):
     """Merge a claim with one part for each stance. None is a part that was not found, a span a conflict."""
     seconds = [65.0 * n if kind == "frame" else None for n in range(len(stances))]
     parts = tuple(Part(kind=kind, picture=p, seconds=s) for p, s in zip(PICTURES, seconds, strict=False))
@@ -32,7 +32,7 @@ def judged(kind, *stances):
         finding = Finding(stance="contradicts", text="It is elsewhere.", evidence=(name,))
         key = "stance" if isinstance(stance, str) else "caption_span"
         findings.append(replace(finding, **{key: stance}))
-    return merge(Claim(picture=PICTURES[0], caption=CAPTION, parts=parts), evidence, findings)
+    return merge(Claim(picture=PICTURES[0], caption=CAPTION, parts=parts, **fields), evidence, findings)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def judged(kind, *stances):
         ([VALENCIA, VALENCIA], "misleading", "as for part 1"),
         # The caption may be true of each in its turn.
         ([VALENCIA, CHENNAI], "unverified", "as for part 1"),
-        (["supports", VALENCIA], "unverified", "part 1 is borne out; as for part 2"),
+        (["supports", VALENCIA], "unverified", "sources bear out part 1; as for part 2"),
         ([VALENCIA, None], "unverified", "no copy of part 2 was found"),
     ],
 )
@@ -55,6 +55,13 @@ def test_a_collage_is_judged_part_by_part(stances, verdict, said):
     assert decision.verdict == verdict
     assert said in decision.summary
     assert [part.number for part in decision.parts] == list(range(1, len(stances) + 1))
+
+
+def test_no_part_bears_out_a_caption_that_is_cut_off():
+    decision = judged("collage", "supports", "supports", caption_cut=True)
+
+    assert [judged.verdict for judged in (decision, *decision.parts)] == ["unverified"] * 3
+    assert all("; but the post is cut off" in judged.summary for judged in (decision, *decision.parts))
 
 
 def test_a_scene_that_is_found_nowhere_counts_neither_way():
