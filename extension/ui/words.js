@@ -89,6 +89,7 @@ const TITLES = new Map(
     commons: "Wikimedia Commons",
     ddgs: t("Web search"),
     demo: t("Demo pages"),
+    exports: t("Export formats"),
     factchecks: t("The fact-check library"),
     "google-factcheck": "Google Fact Check Tools",
     "google-vision": "Google Cloud Vision",
@@ -98,6 +99,7 @@ const TITLES = new Map(
     serpapi: "SerpApi",
     tineye: "TinEye",
     wayback: "Wayback Machine",
+    webhook: t("Notifications to your team"),
   }),
 );
 

@@ -1,4 +1,4 @@
-"""The Consistency-Checking Network: a trained model that weighs all the evidence at once."""
+"""Weighs all that was found together, with a trained model: the Consistency-Checking Network."""
 
 from pathlib import Path
 
