@@ -7,12 +7,15 @@ models embed them in batches. Entries are stored in the order in which they were
 from __future__ import annotations
 
 import asyncio
+import io
 import os
 from asyncio import to_thread
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+
+from PIL.Image import Image
 
 from cutline import ArchiveEntry, ArchiveReader, BadInput, CutlineError, Host, Picture
 from cutline_plugins.archive import vectors
@@ -23,7 +26,7 @@ from cutline_plugins.archive.reading import Order, Reading, Scope
 from cutline_plugins.archive.sources import Sources, is_bare
 from cutline_plugins.archive.store import Addition, Store
 from cutline_plugins.archive.vectors import BATCH
-from cutline_plugins.archive.views import views
+from cutline_plugins.archive.views import cut, regions_of
 
 COPY_SIZE = 1024
 _LARGE_BYTES = 32 * 2**20
@@ -170,14 +173,14 @@ class Importer:
         addition = Addition(entry=entry, origin=origin, stamp=mark)
         if original is None:
             return [_Reduced(addition)]
-        frames = [frame for _, frame in await to_thread(original.scenes)] or [original]
-        reduced = []
-        for number, frame in enumerate(frames):
-            copy = Picture(await to_thread(frame.jpeg, COPY_SIZE))
-            prints, seen_as = await self._host.matcher.fingerprints(frame), await views(self._host, frame)
+        frames, reduced = await to_thread(_frames, original), []
+        for number, (frame, image, copy) in enumerate(frames):
+            # Whichever is quicker to look at: a small original is decoded already.
+            shown = frame if max(image.size) < COPY_SIZE else copy
+            hashes, regions = await regions_of(self._host, shown)
+            seen_as = await to_thread(cut, image, regions)
             # A video's last scene bears the stamp, so that an import that is cut off takes it up again.
             own = mark if number == len(frames) - 1 else f"{mark}-{number}"
-            hashes = [found.bits for found in prints]
             reduced.append(_Reduced(replace(addition, picture=copy, hashes=hashes, stamp=own), seen_as))
         return reduced
 
@@ -237,3 +240,15 @@ class Importer:
             if not reading.scope.upload:
                 reason += f" If that was a mistake: cutline archive remove {' '.join(map(str, ids))}"
             reading.report(reason, skipped=False)
+
+
+def _frames(original: Picture) -> list[tuple[Picture, Image, Picture]]:
+    """Return the picture, or each scene of a video, with its reduced pixels and their file."""
+    return [(frame, *_copy_of(frame)) for frame in [scene for _, scene in original.scenes()] or [original]]
+
+
+def _copy_of(picture: Picture) -> tuple[Image, Picture]:
+    """An entry's key rests on the bytes of the copy, so they must not change."""
+    image, buffer = picture.image(COPY_SIZE), io.BytesIO()
+    image.save(buffer, "JPEG", quality=85)
+    return image, Picture(buffer.getvalue())

@@ -6,7 +6,7 @@ The model sees a view as one thing, so a photo inside something else needs a vie
 from __future__ import annotations
 
 import io
-from asyncio import to_thread
+from asyncio import gather, to_thread
 from typing import TYPE_CHECKING
 
 from cutline import Host, Picture
@@ -23,15 +23,19 @@ _SIDE = 128
 """A little more than the model sees, so that it has nothing large to decode or resize."""
 
 
+async def regions_of(host: Host, picture: Picture) -> tuple[list[int], list[Region]]:
+    """Return its hashes, and the regions of the whole, a photo inside a border, and a collage's parts."""
+    prints, parts = await gather(host.matcher.fingerprints(picture), host.matcher.collage(picture))
+    return [found.bits for found in prints], [*(found.region for found in prints), *parts]
+
+
 async def views(host: Host, picture: Picture, *more: Region) -> list[Picture]:
-    """Return the whole, the photo inside a border or screenshot, each part of a collage, and `more`."""
-    regions = [found.region for found in await host.matcher.fingerprints(picture)]
-    regions += [*await host.matcher.collage(picture), *more]
-    return await to_thread(_views, picture, regions)
+    _, regions = await regions_of(host, picture)
+    return await to_thread(lambda: cut(picture.image(), [*regions, *more]))
 
 
-def _views(picture: Picture, regions: list[Region]) -> list[Picture]:
-    image = picture.image()
+def cut(image: Image, regions: list[Region]) -> list[Picture]:
+    """Return each region as a small picture. It blocks."""
     return [_view(image, region) for region in regions]
 
 

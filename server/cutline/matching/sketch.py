@@ -1,6 +1,7 @@
 """Reduces a picture to what matching needs: grey pixels, where the photo lies in them, and hashes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -25,10 +26,8 @@ class Sketch:
     """The whole picture, then the photo inside it if it has a border or is a screenshot."""
     fingerprints: tuple[Fingerprint, ...]
     """One for each box."""
-    paper: Mask
-    """True at each fourth pixel that lies among flat background, as the lettering of a screenshot does."""
-    solid: Mask
-    """True at each fourth pixel that is in or beside a shape thicker than lettering."""
+    shades: tuple[int, ...]
+    """The greys of its flat background, if it has one."""
 
     @classmethod
     def of(cls, picture: Picture) -> Self:
@@ -36,16 +35,19 @@ class Sketch:
         grey = scaled(full, min(1, (_AREA / full.size) ** 0.5))
         flat = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) <= 1
         shades = _background_shades(grey, flat)
-        # Opening wipes out lettering and rules.
-        solid = cv2.morphologyEx(~_near(grey, shades, 3), cv2.MORPH_OPEN, np.ones((9, 9), np.uint8))
-        boxes = ((0, 0, grey.shape[1], grey.shape[0]), *(_inner_photo(solid, flat) if shades else []))
-        return cls(
-            grey,
-            boxes,
-            tuple(_fingerprint(grey, box) for box in boxes),
-            paper=cv2.blur(_near(grey, shades, 8), (15, 15))[::4, ::4] > 255 // 4,
-            solid=cv2.blur(solid, (15, 15))[::4, ::4] > 255 // 3,
-        )
+        inner = _inner_photo(_thick(grey, shades), flat) if shades else []
+        boxes = ((0, 0, grey.shape[1], grey.shape[0]), *inner)
+        return cls(grey, boxes, tuple(_fingerprint(grey, box) for box in boxes), shades)
+
+    @cached_property
+    def paper(self) -> Mask:
+        """True at each fourth pixel that lies among flat background, as the lettering of a screenshot does."""
+        return cv2.blur(_near(self.grey, self.shades, 8), (15, 15))[::4, ::4] > 255 // 4
+
+    @cached_property
+    def solid(self) -> Mask:
+        """True at each fourth pixel that is in or beside a shape thicker than lettering."""
+        return cv2.blur(_thick(self.grey, self.shades), (15, 15))[::4, ::4] > 255 // 3
 
 
 def cut(grey: MatLike, box: Box) -> MatLike:
@@ -63,14 +65,19 @@ def _fingerprint(grey: MatLike, box: Box) -> Fingerprint:
     return Fingerprint.of(cut(grey, box), (box[0] / across, box[1] / down, box[2] / across, box[3] / down))
 
 
-def _background_shades(grey: MatLike, flat: Mask) -> list[int]:
-    counts = np.bincount(grey[flat], minlength=256)
+def _background_shades(grey: MatLike, flat: Mask) -> tuple[int, ...]:
+    counts = cv2.calcHist([grey], [0], flat.view(np.uint8), [256], [0, 256]).ravel()
     if counts.max() < 0.03 * grey.size:
-        return []
-    return [int(shade) for shade in np.flatnonzero(counts >= max(0.02 * grey.size, counts.max() / 8))]
+        return ()
+    return tuple(int(shade) for shade in np.flatnonzero(counts >= max(0.02 * grey.size, counts.max() / 8)))
 
 
-def _near(grey: MatLike, shades: list[int], within: int) -> NDArray[np.uint8]:
+def _thick(grey: MatLike, shades: tuple[int, ...]) -> MatLike:
+    """The foreground, without its lettering and rules."""
+    return cv2.morphologyEx(~_near(grey, shades, 3), cv2.MORPH_OPEN, np.ones((9, 9), np.uint8))
+
+
+def _near(grey: MatLike, shades: tuple[int, ...], within: int) -> NDArray[np.uint8]:
     table = np.zeros(256, np.uint8)
     for shade in shades:
         table[max(0, shade - within) : shade + within + 1] = 255
