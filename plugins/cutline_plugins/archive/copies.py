@@ -14,7 +14,7 @@ from contextlib import suppress
 from cutline import BadInput, Host, Picture
 from cutline_plugins.archive.index import Index
 from cutline_plugins.archive.store import Outline, Rows, Space, Store
-from cutline_plugins.archive.views import MIDDLE, views
+from cutline_plugins.archive.views import query_views
 
 CANDIDATES = 40
 """How much of a ranking is fetched at first."""
@@ -74,7 +74,7 @@ class CopyFinder:
     async def _queries(self, space: Space) -> Rows:
         if space.kind == "pictures":
             return await self._matcher.embeddings(self._picture, urgent=True)
-        seen_as = await views(self._host, self._picture, MIDDLE)
+        seen_as = await query_views(self._host, self._picture)
         return await self._host.models.embed_candidates(seen_as, urgent=True)
 
     async def _reach(self, fetch: Callable[[int], Awaitable[Ranking]]) -> None:

@@ -26,7 +26,7 @@ from cutline_plugins.archive.reading import Order, Reading, Scope
 from cutline_plugins.archive.sources import Sources, is_bare
 from cutline_plugins.archive.store import Addition, Store
 from cutline_plugins.archive.vectors import BATCH
-from cutline_plugins.archive.views import cut, regions_of
+from cutline_plugins.archive.views import lookup_of
 
 COPY_SIZE = 1024
 _LARGE_BYTES = 32 * 2**20
@@ -174,11 +174,8 @@ class Importer:
         if original is None:
             return [_Reduced(addition)]
         frames, reduced = await to_thread(_frames, original), []
-        for number, (frame, image, copy) in enumerate(frames):
-            # Whichever is quicker to look at: a small original is decoded already.
-            shown = frame if max(image.size) < COPY_SIZE else copy
-            hashes, regions = await regions_of(self._host, shown)
-            seen_as = await to_thread(cut, image, regions)
+        for number, (image, copy) in enumerate(frames):
+            hashes, seen_as = await lookup_of(self._host, image)
             # A video's last scene bears the stamp, so that an import that is cut off takes it up again.
             own = mark if number == len(frames) - 1 else f"{mark}-{number}"
             reduced.append(_Reduced(replace(addition, picture=copy, hashes=hashes, stamp=own), seen_as))
@@ -242,9 +239,9 @@ class Importer:
             reading.report(reason, skipped=False)
 
 
-def _frames(original: Picture) -> list[tuple[Picture, Image, Picture]]:
-    """Return the picture, or each scene of a video, with its reduced pixels and their file."""
-    return [(frame, *_copy_of(frame)) for frame in [scene for _, scene in original.scenes()] or [original]]
+def _frames(original: Picture) -> list[tuple[Image, Picture]]:
+    """Return the reduced pixels and their file, of the picture or of each scene of a video."""
+    return [_copy_of(scene) for _, scene in original.scenes()] or [_copy_of(original)]
 
 
 def _copy_of(picture: Picture) -> tuple[Image, Picture]:

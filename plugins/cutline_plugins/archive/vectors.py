@@ -17,7 +17,7 @@ from cutline import BadInput, Host, Picture
 from cutline_plugins.archive.index import Index
 from cutline_plugins.archive.progress import Progress
 from cutline_plugins.archive.store import Rows, Space, Store
-from cutline_plugins.archive.views import views
+from cutline_plugins.archive.views import lookup_of
 
 BATCH = 32
 
@@ -93,7 +93,7 @@ async def _load(host: Host, store: Store, number: int) -> tuple[Picture, list[Pi
     if (copy := await to_thread(store.picture, number)) is None:
         return None
     try:
-        return copy, await views(host, copy)
+        return copy, (await lookup_of(host, await to_thread(copy.image))).views
     except BadInput:
         return None
 
