@@ -39,7 +39,6 @@ async def test_a_meme_in_another_script_gives_its_caption(pipeline, drawn, scrip
     assert "unread-text" not in [finding.label for finding in report.findings]
 
 
-@pytest.mark.xfail(reason="Under this lettering, the upright rocket passes for a collage's seam.")
 async def test_a_meme_of_one_photo_is_no_collage(pipeline, drawn):
     report = await pipeline().check(Claim(picture=drawn(*MEMES[1]), caption="A rocket."))
 

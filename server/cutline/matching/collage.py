@@ -15,6 +15,8 @@ MOST_PARTS = 12
 _SEAM = 0.53
 """The share of a line along which the picture must break off."""
 _SEAM_BESIDE_A_COPY = 0.3
+_FAINT, _UNBROKEN = 0.7, 0.15
+"""A faint seam is the edge of something upright if one shade runs across this much of it."""
 _DRIFT = 0.0009
 """Of its length. A horizon or a door frame wanders further than this, and a seam does not."""
 _SMALLEST = 0.035
@@ -60,6 +62,9 @@ def _clearest_seam(pixels: MatLike, ends: list[int]) -> tuple[float, int]:
         if shares[column] < _SEAM:
             break
         beside_a_copy = any(abs(end - column) <= 4 for end in ends)
+        unbroken = np.mean(cv2.absdiff(pixels[:, column - 2], pixels[:, column + 2]) <= 2)
+        if not beside_a_copy and shares[column] < _FAINT and unbroken > _UNBROKEN:
+            continue
         allowed = _DRIFT * len(pixels) + (0.6 if beside_a_copy else 0.05)
         if (beside_a_copy and shares[column] > 1) or _drift(pixels[:, column - 2 : column + 3]) < allowed:
             return float(shares[column]), column
