@@ -25,7 +25,7 @@ EXTENSION = ROOT / "extension"
 
 _STRING = r"""("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 _CALL = re.compile(
-    rf"(?<![\w.])(?<!function )(?:t|tn|tNodes)\(\s*(?:{_STRING}(?:\s*,\s*{_STRING})?(?=\s*[,)]))?"
+    rf"(?<!\w\.)(?<!function )\b(?:t|tn|tNodes)\(\s*(?:{_STRING}(?:\s*,\s*{_STRING})?(?=\s*[,)]))?"
 )
 _ATTRIBUTES = ("aria-label", "alt", "placeholder", "title")
 _TERMINAL_ONLY = {"cli", "cli.py", "terminal.py", "kit", "testing", "measure", "models", "service"}

@@ -595,6 +595,8 @@ export default {
   "{event} (editable metadata): {source}": "{event} (بيانات وصفية قابلة للتعديل): {source}",
   "{event} (match not confirmed): {source}": "{event} (تطابق غير مؤكد): {source}",
   "{event}: {source}": "{event}: {source}",
+  "{library} is a download of about {size} MB. It is searched here, and sends nothing.":
+    "{library} تنزيل حجمه نحو {size} ميغابايت. يجري البحث فيها هنا، ولا ترسل شيئًا.",
   "{name} (required)": "{name} (مطلوب)",
   "{name} is not among the files. Drop it here, or the folder that holds it.":
     "الملف {name} ليس ضمن الملفات. أفلته هنا، أو أفلت المجلد الذي يحويه.",

@@ -543,6 +543,8 @@ export default {
   "{event} (editable metadata): {source}": "{event} (metadatos editables): {source}",
   "{event} (match not confirmed): {source}": "{event} (coincidencia sin confirmar): {source}",
   "{event}: {source}": "{event}: {source}",
+  "{library} is a download of about {size} MB. It is searched here, and sends nothing.":
+    "{library} es una descarga de unos {size} MB. Se consulta aquí y no envía nada.",
   "{name} (required)": "{name} (obligatorio)",
   "{name} is not among the files. Drop it here, or the folder that holds it.":
     "{name} no está entre los archivos. Suéltalo aquí, o la carpeta que lo contiene.",

@@ -542,6 +542,8 @@ export default {
   "{event} (editable metadata): {source}": "{event} (métadonnées modifiables) : {source}",
   "{event} (match not confirmed): {source}": "{event} (correspondance non confirmée) : {source}",
   "{event}: {source}": "{event} : {source}",
+  "{library} is a download of about {size} MB. It is searched here, and sends nothing.":
+    "{library} est un téléchargement d’environ {size} Mo. Elle est consultée ici, et n’envoie rien.",
   "{name} (required)": "{name} (obligatoire)",
   "{name} is not among the files. Drop it here, or the folder that holds it.":
     "{name} n’est pas parmi les fichiers. Déposez-le ici, ou le dossier qui le contient.",

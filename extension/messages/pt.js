@@ -540,6 +540,8 @@ export default {
   "{event} (editable metadata): {source}": "{event} (metadados editáveis): {source}",
   "{event} (match not confirmed): {source}": "{event} (correspondência não confirmada): {source}",
   "{event}: {source}": "{event}: {source}",
+  "{library} is a download of about {size} MB. It is searched here, and sends nothing.":
+    "{library} é um download de cerca de {size} MB. Ela é consultada aqui e não envia nada.",
   "{name} (required)": "{name} (obrigatório)",
   "{name} is not among the files. Drop it here, or the folder that holds it.":
     "{name} não está entre os arquivos. Solte-o aqui, ou a pasta que o contém.",

@@ -558,6 +558,8 @@ export default {
   "{event} (editable metadata): {source}": "{event} (изменяемые метаданные): {source}",
   "{event} (match not confirmed): {source}": "{event} (совпадение не подтверждено): {source}",
   "{event}: {source}": "{event}: {source}",
+  "{library} is a download of about {size} MB. It is searched here, and sends nothing.":
+    "{library} занимает около {size} МБ. Поиск в ней идёт здесь, ничего не отправляется.",
   "{name} (required)": "{name} (обязательно)",
   "{name} is not among the files. Drop it here, or the folder that holds it.":
     "Файла {name} нет среди выбранных. Перетащите сюда его или папку с ним.",
