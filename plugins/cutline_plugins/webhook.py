@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 from urllib.parse import urlsplit
 
-from cutline import Host, Report, Sends, Setting, hookimpl
+from cutline import Host, Report, Sends, Setting, hookimpl, say
 
 CAPTION_CHARACTERS = 300
 
@@ -58,7 +58,9 @@ def _address(value: str) -> str:
 
 @hookimpl
 def cutline_settings() -> list[Setting]:
-    about = "The address to post to. It gets the caption, the page, the verdict, its summary and your rating."
+    about = say(
+        "The address to post to. It gets the caption, the page, the verdict, its summary and your rating."
+    )
     # A chat's address is all that it takes to post there.
     return [Setting("url", about, "secret", required=True, check=_address, destination=True)]
 

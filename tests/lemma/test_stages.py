@@ -87,7 +87,7 @@ async def test_unverified_falls_back_to_the_initial_inference(checker, endpoint,
 
     finding = finding_of(report)
     assert (finding.label, finding.basis, finding.score > 0.5) == (label, "opinion", first == "fake")
-    assert report.summary.startswith("In the reasoner's opinion") and "a hunch" in report.summary
+    assert report.summary.startswith("In the AI model's opinion") and "a hunch" in report.summary
     assert report.verdict == "unverified"
 
 

@@ -39,7 +39,7 @@ async def test_its_true_withdraws_the_readers_accusation_and_no_more(judge, clai
 
     report = await judge(claim.caption, "true")
 
-    assert report.verdict == "unverified" and "the reasoner finds the post true" in report.summary
+    assert report.verdict == "unverified" and "the AI model finds the post true" in report.summary
 
 
 async def test_the_reader_and_the_model_at_odds_over_one_source_leave_it_open(judge, evidence):

@@ -9,7 +9,7 @@ from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
-from cutline import BadInput, Setting
+from cutline import BadInput, Setting, say
 
 THINKING_TOKENS = 2000
 _SMALLEST_QUESTION_TOKENS = 400
@@ -65,7 +65,7 @@ SETTINGS = (
     Setting("context_tokens", "The model's context. Text is cut to fit it.", "integer", 4096, minimum=2048),
     Setting(
         "reply_tokens",
-        f"The longest reply. Under {THINKING_TOKENS}, a model is asked not to think.",
+        say("The longest reply. Under {tokens}, a model is asked not to think.", tokens=THINKING_TOKENS),
         "integer",
         800,
         minimum=128,

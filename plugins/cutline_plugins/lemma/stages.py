@@ -16,7 +16,7 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import Literal
 
-from cutline import Finding, Host, Inquiry, SourceError, Step
+from cutline import Finding, Host, Inquiry, SourceError, Step, say
 from cutline_plugins.lemma import grounding, text
 from cutline_plugins.lemma.conversation import Answer, Conversation, together
 from cutline_plugins.lemma.evidence import Source, ranked_sources
@@ -75,12 +75,17 @@ class Stages:
 
         copies = [source for source in sources if source.has_picture][:_PICTURE_SOURCES]
         others = [source for source in sources if not source.has_picture]
-        yield Step(title="Text retrieval", text=f"Pages to consider: {len(others)}.")
+        yield Step(title="Text retrieval", text=say("Pages to consider: {pages}.", pages=len(others)))
         if self._options.image_context:
-            yield Step(title="Image context", text=_listed(copies) or "No copy of the picture was found.")
+            yield Step(
+                title="Image context", text=_listed(copies) or say("No copy of the picture was found.")
+            )
 
         relevant, judged = await self._filter(others, queries, topic)
-        yield Step(title="Topic filter", text=f"On the topic: {len(relevant)} of {judged} judged.")
+        yield Step(
+            title="Topic filter",
+            text=say("On the topic: {kept} of {judged} judged.", kept=len(relevant), judged=judged),
+        )
 
         sources, unread = await self._extract(_alternately(copies, relevant), topic)
         segments = _listed([source for source in sources if source.quotes]) or "No segment was taken."

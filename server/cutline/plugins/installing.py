@@ -167,7 +167,7 @@ def _inspect(wheels: Sequence[Path], requested: str, planned: Mapping[str, Packa
     for path in wheels:
         with zipfile.ZipFile(path) as wheel:
             info = next(entry for entry in zipfile.Path(wheel).iterdir() if entry.name.endswith(".dist-info"))
-            distribution = PathDistribution(info)  # type: ignore[arg-type]
+            distribution = PathDistribution(info)
             files |= dict.fromkeys(wheel.namelist(), canonicalize_name(distribution.name))
             plugins += [point.name for point in distribution.entry_points if point.group in GROUPS]
     if not plugins:

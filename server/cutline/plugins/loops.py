@@ -27,7 +27,7 @@ class PluginLoop:
             if self._loop is None:
                 loop = self._loop = asyncio.new_event_loop()
                 ended = loop.create_future()
-                weakref.finalize(self, loop.call_soon_threadsafe, ended.cancel).atexit = False
+                weakref.finalize(self, lambda: loop.call_soon_threadsafe(ended.cancel)).atexit = False
                 # A daemon, since a plugin that never comes back must not hold up the exit.
                 thread = threading.Thread(target=_serve, args=[loop, ended], daemon=True)
                 thread.name = f"plugin {self._name}"

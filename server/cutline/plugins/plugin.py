@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple, cast, get_args
 
 from cutline.errors import BadInput, CutlineError
 from cutline.home import settings
-from cutline.messages import Message, say, sentences
+from cutline.messages import Message, listed, say, sentences
 from cutline.plugins.consent import CONSENT, PICTURE_DETAILS, Consent
 from cutline.plugins.discovery import DiscoveredPlugin, describe, run_isolated
 from cutline.plugins.hooks import PartKind
@@ -210,7 +210,7 @@ class Plugin:
             case "off":
                 return say("It is switched off.")
             case "needs-setting":
-                return say("It needs the setting {name}.", name=" and ".join(self.unset))
+                return say("It needs the setting {name}.", name=listed(self.unset))
         return self.error
 
     @property
