@@ -1,5 +1,6 @@
 // A reverse search in a tab of the user's own browser, from the click to results in the check.
 
+import { t } from "../lib/language.js";
 import { toDataUrl } from "../lib/bytes.js";
 import { accessTo, engineAt, engineNamed } from "../lib/engines.js";
 import * as server from "../lib/server.js";
@@ -81,16 +82,17 @@ export async function addPage(check, tab) {
   const site = URL.parse(url)?.hostname.replace(/^www\./, "") ?? "";
   /** @type {Result[]} */
   const read = await inTab(tab, "readPage", engine?.own ?? [site]).catch(() => {
-    throw new Error("The browser does not let extensions read this page.");
+    throw new Error(t("The browser does not let extensions read this page."));
   });
-  if (!read.length) throw new Error("This page has no links to other sites.");
+  if (!read.length) throw new Error(t("This page has no links to other sites."));
   // An engine repeats a page's title. Any other site may put words of its own on a link to a publisher.
   const results = engine ? read : read.map((result) => ({ ...result, title: "" }));
-  return handIn({ check, source: engine?.name ?? (site || "A saved page") }, results);
+  return handIn({ check, source: engine?.name ?? (site || t("A saved page")) }, results);
 }
 
 async function refuseOffline() {
-  if ((await server.status()).offline) throw new Error("Cutline is in offline mode, so it searches nothing.");
+  if ((await server.status()).offline)
+    throw new Error(t("Cutline is in offline mode, so it searches nothing."));
 }
 
 /** @param {Search} search @param {Result[]} results Those with a thumbnail come first. */
@@ -126,7 +128,7 @@ async function run(search, engine, tab, picture) {
     let moved = Date.now();
     while (Date.now() < deadline) {
       const { url, status } = await chrome.tabs.get(tab).catch(() => {
-        throw new Error("Its tab was closed before any results were read.");
+        throw new Error(t("Its tab was closed before any results were read."));
       });
       // Elsewhere, as on a page that asks for consent, nothing is run. A page that is leaving never answers.
       /** @type {Sight} */
@@ -141,7 +143,7 @@ async function run(search, engine, tab, picture) {
       });
       await server.pause(LOOK_MILLISECONDS);
     }
-    throw new Error("No results came within five minutes.");
+    throw new Error(t("No results came within five minutes."));
   }
 
   /** @type {Sight} */
@@ -157,7 +159,7 @@ async function run(search, engine, tab, picture) {
     ]);
     sent = answer ?? { ready: true };
   }
-  if (sent.next === "") throw new Error("It did not take the picture.");
+  if (sent.next === "") throw new Error(t("It did not take the picture."));
   if (sent.next) await chrome.tabs.update(tab, { url: sent.next });
 
   const uploadPages = [sent.address, engine.start].map((address) => URL.parse(address ?? "")?.pathname);
@@ -170,11 +172,11 @@ async function run(search, engine, tab, picture) {
     waited = arrived ? waited + LOOK_MILLISECONDS : 0;
     return (count > 0 && steady >= 2) || waited > EMPTY_MILLISECONDS;
   });
-  if (!count) throw new Error("Its page shows no results that Cutline can read.");
+  if (!count) throw new Error(t("Its page shows no results that Cutline can read."));
   await handIn(search, results);
   await inTab(
     tab,
     "tell",
-    "Cutline is comparing these results. Go back to your check for the verdict.",
+    t("Cutline is comparing these results. Go back to your check for the verdict."),
   ).catch(() => {});
 }

@@ -1,5 +1,6 @@
 // Where the server is, and the token that it gave us.
 
+import { t } from "./language.js";
 import * as store from "./store.js";
 
 export const DEFAULT_ADDRESS = "http://127.0.0.1:8731";
@@ -20,7 +21,7 @@ export async function setAddress(typed) {
   const text = typed.trim().replace(/^:?(\d+)$/, "127.0.0.1:$1") || DEFAULT_ADDRESS;
   const url = URL.parse(text.includes("://") ? text : `http://${text}`);
   if (url?.protocol !== "http:" || !["127.0.0.1", "localhost"].includes(url.hostname) || url.username) {
-    throw new Error(`The server must be on this computer, as in ${DEFAULT_ADDRESS}.`);
+    throw new Error(t("The server must be on this computer, as in {address}.", { address: DEFAULT_ADDRESS }));
   }
   url.hostname = "127.0.0.1";
   await store.write("address", url.origin);

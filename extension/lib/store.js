@@ -1,6 +1,8 @@
 // A key-value store in this origin's IndexedDB. Content scripts can read `chrome.storage.local`, but they
 // run in the page's origin and cannot open this, so the token is kept here.
 
+import { t } from "./language.js";
+
 const VERSION = 1;
 const TABLE = "values";
 
@@ -18,7 +20,9 @@ function open() {
     request.onerror = () => {
       database = undefined;
       const newer = request.error?.name === "VersionError";
-      reject(newer ? new Error("These settings were saved by a newer Cutline. Update it.") : request.error);
+      reject(
+        newer ? new Error(t("These settings were saved by a newer Cutline. Update it.")) : request.error,
+      );
     };
   });
   return database;

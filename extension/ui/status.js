@@ -1,9 +1,10 @@
 // The server's state on a page that calls it directly, with the way to start it or pair with it.
 
+import { t, tn } from "../lib/language.js";
 import * as server from "../lib/server.js";
 import { h, refresh } from "./dom.js";
 import { markView, problemView } from "./parts.js";
-import { counted, MARKS } from "./words.js";
+import { MARKS } from "./words.js";
 
 /** @import { Problem } from "../lib/types.js" */
 
@@ -45,8 +46,12 @@ export function statusView(changed, pairElsewhere) {
     try {
       const { ready, version } = await server.health();
       const { offline, running } = await server.status();
-      const busy = running ? `${counted(running, "check")} running` : !ready && "loading its models";
-      facts = [`Server ${version}`, offline && "offline mode", busy].filter(Boolean).join(" · ");
+      const busy = running
+        ? tn("{count} check running", "{count} checks running", { count: running })
+        : !ready && t("loading its models");
+      facts = [t("Server {version}", { version }), offline && t("offline mode"), busy]
+        .filter(Boolean)
+        .join(" · ");
     } catch (error) {
       problem = server.problemOf(error);
       if (problem.kind === "unpaired" && failure) problem.message = failure;
@@ -58,7 +63,7 @@ export function statusView(changed, pairElsewhere) {
         : h(
             "p",
             "row spread connected",
-            markView({ ...MARKS.ok, label: "Connected" }),
+            markView({ ...MARKS.ok, label: t("Connected") }),
             h("span", "small muted", facts),
           ),
     );
