@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from cutline import Evidence, Host, Query, Sends, Setting, SourceError, hookimpl
+from cutline import Evidence, Host, Query, Sends, Setting, SourceError, hookimpl, say
 
 PER_MINUTE = 30
 """Requests to each engine, one at a time. None of them documents a limit."""
@@ -38,9 +38,9 @@ _threads = ThreadPoolExecutor(8, thread_name_prefix="cutline-ddgs")
 @hookimpl
 def cutline_settings() -> list[Setting]:
     return [
-        _engines_setting("text", "pages", "duckduckgo,brave,mojeek"),
-        _engines_setting("news", "news", "duckduckgo,bing"),
-        _engines_setting("images", "pictures", "duckduckgo,bing"),
+        _engines_setting("text", "duckduckgo,brave,mojeek"),
+        _engines_setting("news", "duckduckgo,bing"),
+        _engines_setting("images", "duckduckgo,bing"),
         Setting(
             "region", "Country and language of the results, as in de-de.", default="us-en", check=_region
         ),
@@ -52,13 +52,13 @@ def cutline_settings() -> list[Setting]:
     ]
 
 
-def _engines_setting(category: str, finds: str, default: str) -> Setting:
+def _engines_setting(category: str, default: str) -> Setting:
     def check(names: str) -> str:
         for engine in _names(names) or [names]:
             _check_engine(category, engine)
         return names
 
-    about = f"Engines for {finds}, tried in this order."
+    about = say("The engines to use, tried in this order.")
     return Setting(f"{category}_engines", about, default=default, check=check, destination=True)
 
 

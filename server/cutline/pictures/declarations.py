@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from cutline.messages import say
+
 Extent = Literal["wholly", "partly", "possibly"]
 
 _SOURCE_TYPES: dict[str, Extent] = {
@@ -33,19 +35,19 @@ def declaration_in(name: str, text: str) -> Declaration | None:
     """Read one XMP property, PNG text or EXIF text. Generators' settings are known by their form."""
     if name in ("DigitalSourceType", "DigitalSourceFileType"):
         extent = _SOURCE_TYPES.get(re.split("[/:]", text.strip())[-1].lower())
-        return Declaration(extent, "an IPTC source type") if extent else None
+        return Declaration(extent, say("an IPTC source type")) if extent else None
     if re.search(r"\bSteps: ?\d", text) and "Sampler:" in text:
-        return Declaration("wholly", "Stable Diffusion's settings")
+        return Declaration("wholly", say("Stable Diffusion's settings"))
     data = _json_object(text)
     nodes = [node for node in data.values() if isinstance(node, dict) and "class_type" in node]
     named_workflow = "workflow" in (name.lower(), text[:8].lower())
     if nodes or (named_workflow and isinstance(data.get("nodes"), list)):
-        return Declaration("wholly", "a ComfyUI workflow")
+        return Declaration("wholly", say("a ComfyUI workflow"))
     wrapped = data.get("AIGC")
     label = wrapped if isinstance(wrapped, dict) else _json_object(wrapped) if wrapped else data
     if name == "AIGC" or wrapped or "ContentProducer" in label:
         extent = _GB_45438_LABELS.get(str(label.get("Label")))
-        return Declaration(extent, "a GB 45438 label") if extent else None
+        return Declaration(extent, say("a GB 45438 label")) if extent else None
     return None
 
 
