@@ -74,10 +74,12 @@ def decode(data: bytes, media_type: str, least: int) -> Image.Image:
     image: Image.Image = read_header(data, media_type)
     pixels = image.width * image.height
     try:
+        if media_type == "image/jpeg":
+            factor = max(1, max(image.size) // least)
+            image.draft(None, (max(1, image.width // factor), max(1, image.height // factor)))
+            if not image.info.get("progressive"):  # It streams, so only the reduced pixels are held.
+                pixels = image.width * image.height
         with _one_large_picture if pixels > _LARGE_PIXELS else nullcontext():
-            if media_type == "image/jpeg":
-                factor = max(1, max(image.size) // least)
-                image.draft(None, (max(1, image.width // factor), max(1, image.height // factor)))
             image.load()
             # Read only now: the TIFF and HEIC decoders turn the picture themselves and clear the tag.
             orientation, profile = _orientation(image), image.info.get("icc_profile")
