@@ -35,3 +35,15 @@ def screenshot(photo, lines=THROWBACK, stamp="10:42 AM · Mar 3, 2022 · 1.2M Vi
     image.paste(ImageOps.fit(photo.image(), (690, 460)), (30, 330))
     image.save(buffer, "JPEG", quality=85)
     return Picture(buffer.getvalue())
+
+
+def lightbox(photo, lines=THROWBACK):
+    """The same post's header and words in a column, beside its picture on a black mat."""
+    post = screenshot(photo, lines, "48 comments").image()
+    image, buffer = Image.new("RGB", (2000, 1100), "white"), io.BytesIO()
+    image.paste("black", (0, 0, 1250, 1100))
+    image.paste(ImageOps.fit(photo.image(), (900, 600)), (175, 250))
+    image.paste(post.crop((0, 90, 750, 320)), (1250, 0))
+    image.paste(post.crop((0, 800, 750, 1200)), (1250, 240))
+    image.save(buffer, "JPEG", quality=85)
+    return Picture(buffer.getvalue())

@@ -11,7 +11,7 @@ from cutline import Claim, Picture, Sends
 from cutline.check.screenshots import _day
 from cutline.models import tesseract
 from parts import plugin
-from screens import REGION, RUSSIAN, THROWBACK, screenshot
+from screens import REGION, RUSSIAN, THROWBACK, lightbox, screenshot
 
 
 @pytest.mark.parametrize(
@@ -70,6 +70,14 @@ async def test_a_reply_is_not_taken_for_the_words_of_a_post_that_has_none(pipeli
     report = await pipeline().check(Claim(picture=screenshot(photos["coffee"], lines=[]), caption=""))
 
     assert (report.claim.caption, report.claim.posted) == ("", date(2022, 3, 3))
+
+
+@pytest.mark.parametrize("lines", [THROWBACK, []])
+async def test_a_lightbox_gives_the_words_beside_its_picture_and_never_a_reply(pipeline, photos, lines):
+    report = await pipeline().check(Claim(picture=lightbox(photos["coffee"], lines), caption=""))
+
+    assert likeness(report.claim.caption, " ".join(lines)) > 0.97
+    assert overlap(report.claim.parts[0].region, (175 / 2000, 250 / 1100, 900 / 2000, 600 / 1100)) > 0.9
 
 
 async def test_a_meme_is_no_screenshot(pipeline, photos):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import io
 import os
-import os
 import re
 import threading
 from dataclasses import dataclass, field

@@ -59,6 +59,8 @@ def find_layout(pixels: Pixels, lines: Iterable[Box]) -> Layout | None:
     rows = measure_rows(pixels, lines)
     picture = _find_picture(pixels, rows) if rows else None
     rows = compare_rows([row for row in rows if not (picture and _inside(row.box, picture))])
+    if picture and rows and not any(_in_column(row.box, picture) for row in rows):
+        return _side_by_side(pixels, picture, rows)
     blocks = [block for block in _blocks(rows) if not picture or _belongs_to(block.box, picture, rows)]
     body = max(blocks, key=lambda block: _prominence(block, picture), default=_Block())
     if picture:
@@ -72,6 +74,30 @@ def find_layout(pixels: Pixels, lines: Iterable[Box]) -> Layout | None:
         (row.box for row in others if _in_column(row.box, post)), key=lambda b: _distance(b, post)
     )
     return Layout(picture, body.paragraphs, around)
+
+
+def _side_by_side(pixels: Pixels, picture: Box, rows: Sequence[Row]) -> Layout | None:
+    """Read a lightbox. The post heads a column beside the picture, under a name and one grey line."""
+    if len(rows) < 3 or not any(map(_has_grey, rows)):
+        return None
+    body = next(iter(_blocks(rows)), _Block())
+    if body.rows and sum(map(_has_grey, rows[: rows.index(body.rows[0])])) > 1:
+        body = _Block()  # The counters have come, so this is a reply.
+    around = [row.box for row in rows if row not in body.rows]
+    return Layout(_without_mat(pixels, picture), body.paragraphs, around)
+
+
+def _without_mat(pixels: Pixels, box: Box) -> Box:
+    """Take off the one shade on which a lightbox lays its picture."""
+    left, top, right, bottom = box
+    inset = round(2 * max(pixels.shape) / _WORKING_SIDE)
+    inner = pixels[top + inset : bottom - inset, left + inset : right - inset].astype(np.int16)
+    other = np.abs(inner - inner[0, 0]).max(axis=2) > _SAME_COLOUR
+    columns, lines = (np.flatnonzero(other.mean(axis=axis) > 0.05).tolist() for axis in (0, 1))
+    if not columns or not lines:
+        return box
+    x, y = left + inset, top + inset
+    return x + columns[0], y + lines[0], x + columns[-1] + 1, y + lines[-1] + 1
 
 
 def _belongs_to(words: Box, picture: Box, rows: Sequence[Row]) -> bool:
