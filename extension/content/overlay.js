@@ -1,7 +1,7 @@
 // The badge on a picture and the panel beside it. Both are frames of the extension's origin: a page can
 // search even a closed shadow root's text with `window.find`, but not these.
 
-import { language, t } from "../lib/language.js";
+import { t } from "../lib/language.js";
 import { boxOf, clip, viewport } from "./dom.js";
 import { Follower } from "./follower.js";
 import { Layer, place, SHADOW, styled } from "./layer.js";
@@ -10,8 +10,9 @@ import { boxesOfText, nodesSaying, panelPlace } from "./placement.js";
 /** @import { Ask } from "./main.js" */
 /** @import { Subject } from "./subject.js" */
 
-/** One size for every verdict, since a page can measure it. */
-const BADGE = { width: language === "en" ? 140 : 196, height: 32 };
+const VERDICTS = [t("Supported"), t("Misleading"), t("Unverified")];
+/** One size, that of the longest verdict, since a page can measure it. */
+const BADGE = { width: 50 + 9 * Math.max(10, ...VERDICTS.map(({ length }) => length)), height: 32 };
 const SILENT_MILLISECONDS = 20_000;
 /** Each keeps two frames loaded. Beyond this many, the oldest that is out of sight goes. */
 const MOST_OVERLAYS = 30;

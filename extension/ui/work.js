@@ -1,6 +1,6 @@
 // What the plugins did. Only here are they named.
 
-import { locale, t, tn } from "../lib/language.js";
+import { isolate, locale, t, tn } from "../lib/language.js";
 import { h } from "./dom.js";
 import { markView } from "./parts.js";
 import { MARKS, titleOf } from "./words.js";
@@ -77,7 +77,7 @@ export function sourcesView({ plugins, findings }) {
             h(
               "span",
               "small muted",
-              [titleOf(name) === name ? KINDS[kind ?? ""] : name, took].filter(Boolean).join(" · "),
+              [titleOf(name) === name ? KINDS[kind ?? ""] : isolate(name), took].filter(Boolean).join(" · "),
             ),
           ),
           markView(mark),

@@ -71,8 +71,8 @@ def test_one_click_after_pairing_turns_on_the_keyless_sources_and_the_library(
 
         offer = page.locator(".offer")
         expect(offer.locator(".choice:has(:checked)")).to_contain_text(
-            ["ddgs sends your captions to duckduckgo", "commons sends your captions to 127.0.0.1",
-             "wayback sends your captions and the addresses", " MB. It is searched here"]
+            ["Web search sends your captions to duckduckgo", "Commons sends your captions to 127.0.0.1",
+             "Wayback Machine sends your captions and the addresses", " MB. It is searched here"]
         )  # fmt: skip
         expect(offer.get_by_role("button", name="Turn these on")).to_be_in_viewport()
         assert serious_problems(page) == []
@@ -85,7 +85,7 @@ def test_one_click_after_pairing_turns_on_the_keyless_sources_and_the_library(
         expect(offer).to_contain_text("The library holds 1 fact check,")
         assert set(allowed(server)) == KEYLESS and not any(allowed(server).values())
         assert not call(server, "/factchecks/status")["refresh"]
-        expect(page.get_by_role("group", name="ddgs").locator(".mark")).to_have_text("Ready")
+        expect(page.get_by_role("group", name="Web search").locator(".mark")).to_have_text("Ready")
         page.reload()
         expect(offer.get_by_role("button")).to_contain_text(["Update the fact checks"])
 
@@ -94,7 +94,7 @@ def test_only_what_is_ticked_is_turned_on_and_a_failed_download_says_why(launch,
     site.web.reply("/feed.json", status=404)
     with new_install("ddgs,commons,wayback,factchecks") as server:
         offer = open_app(launch(), server).locator(".offer")
-        offer.get_by_label("ddgs").uncheck()
+        offer.get_by_label("Web search").uncheck()
         offer.get_by_label("read from the picture").check()
         offer.get_by_label("each week").check()
         offer.get_by_role("button", name="Turn these on").click()
@@ -123,15 +123,14 @@ def test_a_check_with_no_source_leads_to_the_offer_and_takes_no_consent_itself(
         asked = """chrome.runtime.sendMessage({key: location.hash.slice(1), type: "act",
             action: "acceptOffer", parameters: [{sources: ["commons"], library: true}]})"""
         assert "options page" in panel.evaluate(asked)["error"]
-        with chromium.context.expect_page() as opened:
-            panel.get_by_role("button", name="Choose where Cutline looks").click()
-        turn_on = opened.value.get_by_role("button", name="Turn these on")
+        panel.get_by_role("button", name="Choose where Cutline looks").click()
+        options = chromium.until(lambda: [p for p in chromium.context.pages if "/options.html" in p.url])[0]
+        turn_on = options.get_by_role("button", name="Turn these on")
         expect(turn_on).to_be_visible()
         assert allowed(server) == {} and not {"/w/api.php", "/feed.json"} & paths(site)
 
         turn_on.click()
-        expect(opened.value.get_by_role("progressbar")).to_be_visible()
-        opened.value.close()
+        expect(options.get_by_role("progressbar")).to_be_visible()
         panel.page.bring_to_front()
         # Playwright tells every tab that it is in front, so the browser does not announce the return.
         panel.evaluate("document.dispatchEvent(new Event('visibilitychange', {bubbles: true}))")

@@ -81,7 +81,8 @@ def test_the_panel_shows_the_verdict_the_earliest_copy_and_the_words_and_folds_t
     assert panel.locator(".section[open]:visible").count() == 0
 
     unfold(panel, "findings", "timeline", "evidence")
-    assert not re.search(r"\b(desk|wire|places|thinker)\b(?!\.test)", panel.locator(".report").inner_text())
+    shown = panel.locator(".verdict, .lead, .finding, .timeline, .evidence").all_inner_texts()
+    assert not re.search(r"\b(desk|wire|places|thinker)\b(?!\.test)", " ".join(shown))
     unfold(panel, "sources")
     expect(panel.locator(".source", has_text="places")).to_contain_text("The caption says Texas")
 
