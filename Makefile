@@ -23,6 +23,7 @@ lint: develop
 # Retrains the caption reader: see training/README.md.
 reader: develop
 	$(BIN)/python -m cutline_export.reader train training
+	$(BIN)/python -m cutline_export.recipes reader
 	$(BIN)/cutline models prepare
 	$(BIN)/python -m benchmarks.posts $(DATA) posts tweets reworded 5pils --part development --write-only --folder build/cases
 	$(BIN)/python -m cutline_export.reader calibrate training build/cases/*.jsonl
@@ -30,11 +31,11 @@ reader: develop
 develop: .venv/develop-installed
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Cutline needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("Cutline needs Python 3.11 to 3.14. Name one, as in: make run PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
 .venv/run-installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -e ".[export]"
+	$(BIN)/python -m pip install --no-cache-dir -e .
 	touch $@
 
 .venv/develop-installed: pyproject.toml | $(BIN)/python

@@ -4,33 +4,34 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
-import onnxruntime
 import torch
-from numpy.typing import NDArray
 
 from cutline.errors import CutlineError
-from cutline.models import devices
+from cutline.models import agreement, devices
+from cutline.models.agreement import CpuGraph, Rows
 from cutline.models.defaults import DEFAULTS
-from cutline.models.encoders import Encoder, Reader, open_encoder
+from cutline.models.encoders import open_encoder
 from cutline.models.manifest import SEEING, Entry
-from cutline.models.session import Feeds, session_options
-from cutline_export import graphs, hub, readers, samples, towers
+from cutline.models.recipes import TUNING, filling
+from cutline.models.samples import checked
+from cutline.models.session import Feeds
+from cutline.models.worker import Report
+from cutline_export import graphs, hub, readers, towers
 from cutline_export.original import Original
-from cutline_export.quantising import quantise
-from cutline_export.reader import SHIPPED
-
-Rows = Sequence[NDArray[np.float32]]
-
-LEAST_COSINE = {"fp32": 0.999, "fp16": 0.999, "int8": 0.99}
-"""For every sample. A model whose int8 or fp16 graph falls short is served in fp32."""
+from cutline_export.quantising import Calibration, quantise
 
 
-class Report(Protocol):
-    def __call__(self, step: str, share: float, again: bool = False) -> None: ...
+@dataclass(frozen=True)
+class Exported:
+    entry: Entry
+    expected: Rows
+    """PyTorch's outputs for the samples."""
+    calibration: Calibration
 
 
 def load(job: str, source: str, downloaded: Callable[[int], None]) -> tuple[dict[str, Original], str]:
@@ -51,22 +52,29 @@ def load(job: str, source: str, downloaded: Callable[[int], None]) -> tuple[dict
 def _load_reader(source: str, downloaded: Callable[[int], None]) -> tuple[dict[str, Original], str]:
     """A folder holds a tuning of the default model, or of a DeBERTa model that lies beside it."""
     default = DEFAULTS["reader"].source
-    tuning = SHIPPED if source == default else Path(source, SHIPPED.name)
+    tuning = TUNING if source == default else Path(source, TUNING.name)
     if not tuning.is_file():
-        raise CutlineError(f"{source} is not a folder that holds a {SHIPPED.name}.")
+        raise CutlineError(f"{source} is not a folder that holds a {TUNING.name}.")
     folder, revision = hub.fetch(source if Path(source, "config.json").is_file() else default, downloaded)
     return {"reader": readers.reader(folder, tuning)}, revision
 
 
+def make(job: str, source: str, precisions: Sequence[str], scratch: Path, report: Report) -> dict[str, Entry]:
+    """Export a model, unless it is a default: those always come from their recipes."""
+    if source == DEFAULTS[job].source:
+        return filling.make(job, source, precisions, scratch, report)
+    return {part: each.entry for part, each in export(job, source, precisions, scratch, report).items()}
+
+
 def export(
     job: str, source: str, precisions: Sequence[str], scratch: Path, report: Report
-) -> dict[str, Entry]:
+) -> dict[str, Exported]:
     """Write the job's graphs and tokenizer into `scratch / job`."""
     report(f"fetching {source}", 0)
     originals, revision = load(
         job, source, lambda size: report(f"fetching {source}: {size >> 20} MB", 0, True)
     )
-    entries, expected = {}, {}
+    made: dict[str, Exported] = {}
     for index, (part, original) in enumerate(originals.items()):
 
         def step(doing: str, share: float, part: str = part, index: int = index) -> None:
@@ -74,20 +82,27 @@ def export(
 
         folder = scratch / part
         folder.mkdir()
-        spec, expected[part] = original.describe(folder), original(samples.inputs(part))
-        agreement = _write_graphs(part, original, expected[part], folder, spec, precisions, step)
-        if "fp32" in agreement and agreement["fp32"]["least_cosine"] < LEAST_COSINE["fp32"]:
+        spec, expected = original.describe(folder), original(checked.inputs(part))
+        found, calibration = _write_graphs(part, original, expected, folder, spec, precisions, step)
+        if "fp32" in agreement.short(found):
             raise CutlineError(
                 f"The export of {source} for {part} does not agree with PyTorch "
-                f"(cosine {agreement['fp32']['least_cosine']:.4f}), so it was not installed."
+                f"(cosine {found['fp32']['least_cosine']:.4f}), so it was not installed."
             )
-        spec["width"] = expected[part][0].shape[-1]
+        spec["width"] = expected[0].shape[-1]
         if part == "captions":
-            spec["scales"] = _rough_scales(expected["pictures"], expected["captions"])
-        entries[part] = Entry(
-            source=source, revision=revision, preprocessing=spec, **_keep(folder, agreement, precisions)
+            spec["scales"] = _rough_scales(made["pictures"].expected, expected)
+        kept = agreement.keep(folder, found, precisions)
+        entry = Entry(
+            source=source,
+            revision=revision,
+            preprocessing=spec,
+            precisions=kept,
+            agreement=found,
+            tables=graphs.tables(folder / "int8.onnx") if "int8" in kept else {},
         )
-    return entries
+        made[part] = Exported(entry, expected, calibration)
+    return made
 
 
 def _write_graphs(
@@ -98,9 +113,9 @@ def _write_graphs(
     spec: dict[str, Any],
     precisions: Sequence[str],
     step: Callable[[str, float], None],
-) -> dict[str, dict[str, float]]:
+) -> tuple[dict[str, dict[str, float]], Calibration]:
     """Each graph's agreement with PyTorch, preprocessing included. It stops if the fp32 graph is wrong."""
-    encoder, items = open_encoder(job, folder, spec), samples.inputs(job)
+    encoder, items = open_encoder(job, folder, spec), checked.inputs(job)
     step("exporting", 0)
     example = _example(job, spec)
     model = graphs.trace(original, example, folder, any_length="mask" in original.inputs)
@@ -111,36 +126,22 @@ def _write_graphs(
     gc.collect()
 
     step("checking against PyTorch", 0.4)
-    graph = _Graph(folder / "fp32.onnx")
-    agreement = {"fp32": _agreement(expected, _outputs(encoder, graph, items))}
-    batches = graph.batches
+    graph = CpuGraph(folder / "fp32.onnx")
+    found = {"fp32": agreement.between(expected, agreement.outputs(encoder, graph, items))}
+    batches, calibration = graph.batches, Calibration()
     del graph
-    if agreement["fp32"]["least_cosine"] < LEAST_COSINE["fp32"]:
-        return agreement
+    if agreement.short(found):
+        return found, calibration
     if "int8" in precisions:
         step("quantising", 0.6)
-        graphs.save(quantise(folder / "fp32.onnx", batches), folder / "int8.onnx")
+        model, calibration = quantise(folder / "fp32.onnx", batches)
+        graphs.save(model, folder / "int8.onnx")
+        del model
     for precision in (each for each in precisions if each != "fp32"):
         step(f"checking {precision}", 0.85)
-        agreement[precision] = _agreement(
-            expected, _outputs(encoder, _Graph(folder / f"{precision}.onnx"), items)
-        )
-    return agreement
-
-
-def _keep(folder: Path, agreement: dict[str, dict[str, float]], asked: Sequence[str]) -> dict[str, Any]:
-    """Delete the graphs that fell short, and the large fp32 one unless it is asked for or needed."""
-    refused = [each for each in asked if agreement[each]["least_cosine"] < LEAST_COSINE[each]]
-    kept = {each for each in asked if each not in refused} | ({"fp32"} if refused else set())
-    for precision in agreement.keys() - kept:
-        for path in folder.glob(f"{precision}.*"):
-            path.unlink()
-    tables = graphs.tables(folder / "int8.onnx") if "int8" in kept else {}
-    return {
-        "precisions": [each for each in agreement if each in kept],
-        "agreement": agreement,
-        "tables": tables,
-    }
+        rows = agreement.outputs(encoder, CpuGraph(folder / f"{precision}.onnx"), items)
+        found[precision] = agreement.between(expected, rows)
+    return found, calibration
 
 
 def _example(job: str, spec: dict[str, Any]) -> Feeds:
@@ -153,45 +154,11 @@ def _example(job: str, spec: dict[str, Any]) -> Feeds:
     return {"ids": ids, "mask": mask}
 
 
-class _Graph:
-    """Runs a graph on the CPU, and remembers what it was fed."""
-
-    accelerated = False
-
-    def __init__(self, path: Path) -> None:
-        self._session = onnxruntime.InferenceSession(str(path), session_options(), providers=[devices.CPU])
-        self.batches: list[Feeds] = []
-
-    def run(self, feeds: Feeds) -> NDArray[np.float32]:
-        self.batches.append(feeds)
-        inputs = {each.name: feeds[each.name] for each in self._session.get_inputs()}
-        return np.asarray(self._session.run(None, inputs)[0], np.float32)
-
-
-def _outputs(encoder: Encoder, graph: _Graph, items: Sequence[Any]) -> Rows:
-    """In batches of several sizes, to show that the graph takes any."""
-    rows: list[NDArray[np.float32]] = []
-    for part in filter(None, (items[:1], items[1:4], items[4:7], items[7:10], items[10:])):
-        rows += encoder.logits(graph, part) if isinstance(encoder, Reader) else encoder.encode(graph, part)
-    return rows
-
-
-def _agreement(expected: Rows, actual: Rows) -> dict[str, float]:
-    cosines = [
-        float(np.nan_to_num(_unit(a) @ _unit(b))) if a.shape == b.shape else 0.0
-        for a, b in zip(expected, actual, strict=True)
-    ]
-    return {"least_cosine": round(min(cosines), 6), "mean_cosine": round(sum(cosines) / len(cosines), 6)}
-
-
-def _unit(row: NDArray[np.float32]) -> NDArray[np.float64]:
-    flat = row.astype(np.float64).ravel()
-    return np.asarray(flat / np.linalg.norm(flat))
-
-
 def _rough_scales(pictures: Rows, captions: Rows) -> dict[str, list[float]]:
     """For a model that nobody has calibrated: where the sample photos and their captions lie."""
-    seen, read = (np.array([_unit(row) for row in rows[: len(pictures)]]) for rows in (pictures, captions))
+    seen, read = (
+        np.array([agreement.unit(row) for row in rows[: len(pictures)]]) for rows in (pictures, captions)
+    )
     own = np.eye(len(seen), dtype=bool)
     fitting, unrelated = (seen @ read.T)[own].mean(), (seen @ read.T)[~own].mean()
     apart = (seen @ seen.T)[~own].mean()

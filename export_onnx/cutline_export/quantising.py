@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -19,16 +20,25 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from cutline.models.devices import CPU
+from cutline.models.recipes.formulas import Floats, row_integers, row_scales, to_int8
 from cutline.models.session import Feeds, session_options
-
-Floats = NDArray[np.float32]
+from cutline_export import graphs
 
 _SMALLEST_MATRIX = 64 * 64
 _SMALLEST_TABLE = 2048
 _ROWS_PER_BATCH = 192
 
 
-def quantise(fp32: Path, batches: Iterable[Feeds]) -> onnx.ModelProto:
+@dataclass(frozen=True)
+class Calibration:
+    """What a recipe needs to quantise the same weights again, with no samples."""
+
+    evenings: dict[str, Floats] = field(default_factory=dict)
+    steps: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each new tensor, an operation of a formula, and the fp32 tensors and evenings that it takes."""
+
+
+def quantise(fp32: Path, batches: Iterable[Feeds]) -> tuple[onnx.ModelProto, Calibration]:
     """`batches` are sample inputs, from which it learns which channels are large."""
     model = onnx.load(fp32, load_external_data=False)
     graph = _Graph(model, fp32.parent)
@@ -47,7 +57,7 @@ def quantise(fp32: Path, batches: Iterable[Feeds]) -> onnx.ModelProto:
             _quantise_table(graph, node)
         else:
             graph.nodes.append(node)
-    return graph.finish()
+    return graph.finish(), graph.calibration
 
 
 def _observe(fp32: Path, names: Sequence[str], batches: Iterable[Feeds]) -> dict[str, Floats]:
@@ -72,6 +82,8 @@ def _quantise_products(graph: _Graph, nodes: Sequence[onnx.NodeProto], sample: F
     """Replace the products of one activation with each of its weight matrices."""
     weights = [graph.array(node.input[1]) for node in nodes]
     evening = _evening(sample, weights)
+    key = f"evening {len(graph.calibration.evenings)}"
+    graph.calibration.evenings[key] = evening
     evened = sample / evening
     # After a GELU there is little below zero, so zero goes where it leaves the most levels in use.
     above, below = np.maximum(evened.max(axis=1), 0).mean(), np.maximum(-evened.min(axis=1), 0).mean()
@@ -82,7 +94,7 @@ def _quantise_products(graph: _Graph, nodes: Sequence[onnx.NodeProto], sample: F
         graph.constant([-1]),
         graph.constant(np.uint8(zero)),
     )
-    values = graph.add("Mul", nodes[0].input[0], graph.constant(1 / evening))
+    values = graph.add("Mul", nodes[0].input[0], graph.constant(1 / evening, "inverse", key))
     step = graph.add(
         "Max",
         graph.add("Mul", graph.add("ReduceMax", values, last), graph.constant(np.float32(1 / (255 - zero)))),
@@ -94,7 +106,8 @@ def _quantise_products(graph: _Graph, nodes: Sequence[onnx.NodeProto], sample: F
     )
     for node, weight in zip(nodes, weights, strict=True):
         integers, scales = to_int8(weight * evening[:, None])
-        inputs = levels, graph.constant(integers), one, graph.constant(scales), zero_point
+        matrix = graph.constant(integers, "integers", node.input[1], key)
+        inputs = levels, matrix, one, graph.constant(scales, "scales", node.input[1], key), zero_point
         product = graph.add("MatMulIntegerToFloat", *inputs, domain="com.microsoft")
         graph.add("Mul", product, step, output=node.output[0])
 
@@ -111,29 +124,12 @@ def _evening(sample: Floats, weights: Sequence[Floats]) -> Floats:
     return np.asarray(evening / np.median(evening), np.float32)
 
 
-def to_int8(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
-    """A matrix as integers, and each column's scale.
-
-    Without VNNI, x86 adds the products of each two rows in 16 bits. So the two must not add up to more
-    than 128, which costs less accuracy than the usual remedy of 7-bit weights.
-    """
-    largest = np.maximum(np.abs(weight).max(axis=0), np.abs(weight[0::2] + weight[1::2]).max(axis=0))
-    scales = np.maximum(largest / 127, 1e-12).astype(np.float32)
-    return np.rint(weight / scales).astype(np.int8), scales
-
-
 def _quantise_table(graph: _Graph, node: onnx.NodeProto) -> None:
-    table = graph.array(node.input[0])
-    largest = np.maximum(table.max(axis=1, keepdims=True), -table.min(axis=1, keepdims=True))
-    scales = np.maximum(largest / 127, 1e-12).astype(np.float32)
-    integers = np.empty(table.shape, np.int8)
-    for start in range(0, len(table), 4096):
-        part = slice(start, start + 4096)
-        integers[part] = np.rint(table[part] / scales[part])
-    rows = graph.add(
-        "Cast", graph.add("Gather", graph.constant(integers), node.input[1]), to=TensorProto.FLOAT
-    )
-    graph.add("Mul", rows, graph.add("Gather", graph.constant(scales), node.input[1]), output=node.output[0])
+    name, table = node.input[0], graph.array(node.input[0])
+    integers = graph.constant(row_integers(table), "row_integers", name)
+    rows = graph.add("Cast", graph.add("Gather", integers, node.input[1]), to=TensorProto.FLOAT)
+    scales = graph.constant(row_scales(table), "row_scales", name)
+    graph.add("Mul", rows, graph.add("Gather", scales, node.input[1]), output=node.output[0])
 
 
 class _Graph:
@@ -144,22 +140,20 @@ class _Graph:
         self._old = {tensor.name: tensor for tensor in model.graph.initializer}
         self._new: dict[str, Any] = {}
         self.nodes: list[onnx.NodeProto] = []
+        self.calibration = Calibration()
 
     def shape(self, name: str) -> tuple[int, ...]:
         tensor = self._old.get(name)
         return tuple(tensor.dims) if tensor is not None and tensor.data_type == TensorProto.FLOAT else ()
 
     def array(self, name: str) -> NDArray[Any]:
-        tensor = self._old[name]
-        if not (place := {each.key: each.value for each in tensor.external_data}):
-            return numpy_helper.to_array(tensor)
-        kind = helper.tensor_dtype_to_np_dtype(tensor.data_type)
-        path, count = self._folder / place["location"], int(np.prod(tensor.dims))
-        return np.fromfile(path, kind, count, offset=int(place["offset"])).reshape(tuple(tensor.dims))
+        return graphs.array(self._old[name], self._folder)
 
-    def constant(self, value: Any) -> str:
+    def constant(self, value: Any, *step: str) -> str:
         name = f"int8.constant{len(self._new)}"
         self._new[name] = np.asarray(value)
+        if step:
+            self.calibration.steps[name] = step
         return name
 
     def add(self, operator: str, *inputs: str, output: str = "", **attributes: Any) -> str:

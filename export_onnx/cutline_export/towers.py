@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import io
 from collections.abc import Sequence
@@ -73,15 +74,18 @@ def from_dinov2(folder: Path) -> Original:
     with torch.no_grad():
         tokens = torch.empty(1, 1 + (side // model.config.patch_size) ** 2, model.config.hidden_size)
         positions = model.embeddings.interpolate_pos_encoding(tokens, side, side)
-    model.embeddings.interpolate_pos_encoding = lambda *_: positions
+    quick = copy.deepcopy(model)
+    quick.embeddings.interpolate_pos_encoding = lambda *_: positions
+    # Only the class token is read, so the last layer need not finish the others.
+    quick.encoder.layer[-1].mlp.register_forward_pre_hook(lambda _, inputs: inputs[0][:, :1])
 
-    def see(pixels: torch.Tensor) -> Any:
-        return model(pixel_values=beside(model, pixels)).pooler_output
+    def run(pictures: Sequence[Picture]) -> Any:
+        return model(**processor(images=_decode(pictures), return_tensors="pt")).pooler_output
 
     return Original(
-        model=model,
-        run=lambda pictures: see(processor(images=_decode(pictures), return_tensors="pt")["pixel_values"]),
-        forward=see,
+        model=quick,
+        run=run,
+        forward=lambda pixels: quick(pixel_values=pixels).pooler_output,
         inputs=("pixels",),
         describe=lambda _: _pixels_spec(processor, side),
     )

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from cutline.models.tokenizing import sentencepiece_model
+
 _PIPELINE, _PIECES = "tokenizer.json", "pieces.model"
 _LARGE_VOCABULARY = 50_000
 _OPEN_CLIP_CLEANING = {
@@ -43,7 +45,7 @@ def from_transformers(
         and not model.get("byte_fallback")
     ):
         special = {token["id"] for token in pipeline["added_tokens"] if token["special"]}
-        (target / _PIECES).write_bytes(_sentencepiece(model["vocab"], model["unk_id"], special))
+        (target / _PIECES).write_bytes(sentencepiece_model(model["vocab"], model["unk_id"], special))
         pipeline |= {"model": {"type": "WordLevel", "vocab": {}, "unk_token": ""}, "added_tokens": []}
         spec["pieces"] = _PIECES
     (target / _PIPELINE).write_text(json.dumps(pipeline | {"post_processor": None}), "utf-8")
@@ -82,18 +84,3 @@ def _frame(tokenizer: Any, pairs: bool) -> dict[str, Any]:
         start = rest.index(ids[0])
         frame[key], rest = rest[:start], rest[start + len(ids) :]
     return {**frame, "after": rest}
-
-
-def _sentencepiece(vocabulary: Sequence[tuple[str, float]], unknown: int, special: set[int]) -> bytes:
-    """The same pieces under the same ids, with no normalising of its own."""
-    from sentencepiece import sentencepiece_model_pb2
-
-    model = sentencepiece_model_pb2.ModelProto()  # type: ignore[attr-defined]
-    kinds = model.SentencePiece
-    for index, (piece, score) in enumerate(vocabulary):
-        kind = kinds.UNKNOWN if index == unknown else kinds.CONTROL if index in special else kinds.NORMAL
-        model.pieces.add(piece=piece, score=score, type=kind)
-    model.normalizer_spec.name = "identity"
-    model.normalizer_spec.add_dummy_prefix = False
-    model.normalizer_spec.remove_extra_whitespaces = False
-    return bytes(model.SerializeToString())

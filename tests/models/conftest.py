@@ -25,7 +25,7 @@ def prepare_tiny(tiny_sources):
     """Starts `cutline models prepare` for the tiny models, in every precision."""
 
     def start(folder):
-        options = [f"--{job}={tiny_sources / job}" for job in ("sentences", "reader")]
+        options = [f"--{job}={tiny_sources / job}" for job in ("sentences", "reader", "candidates")]
         options += [f"--pictures=open_clip:local-dir:{tiny_sources / 'pictures'}"]
         return subprocess.Popen(
             [

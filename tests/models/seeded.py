@@ -69,6 +69,14 @@ def main(folder):
         words.save_pretrained(folder / job)
     Reader(folder / "reader").save_tuning(folder / "reader/tuning.safetensors")
 
+    dinov2 = transformers.Dinov2Config(
+        hidden_size=64, num_attention_heads=2, num_hidden_layers=2, mlp_ratio=2
+    )
+    transformers.Dinov2Model(dinov2).save_pretrained(folder / "candidates")
+    (folder / "candidates/preprocessor_config.json").write_text(
+        '{"image_processor_type": "BitImageProcessor"}'
+    )
+
     config = {
         "embed_dim": 32,
         "vision_cfg": {"image_size": 64, "layers": 2, "width": 64, "head_width": 32, "patch_size": 16},

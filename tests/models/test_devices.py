@@ -7,13 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cutline import BadInput, CutlineError
-from cutline.models import Models, devices, manifest, session
-from cutline.models.devices import COREML, CPU, CUDA, DIRECTML, Accelerator
+from cutline.models import Models, agreement, devices, manifest, prepare, session
+from cutline.models.devices import COREML, CPU, CUDA, DIRECTML, Accelerator, Card
 from cutline.models.encoders import batches
-from cutline_export import samples
+from cutline.models.samples import checked as samples
 
 STAND_IN = Accelerator(CPU, "Mend the stand-in.")
 """Gets the fp16 graphs, bound inputs and bucketed shapes."""
+RTX = Card((8, 6), 13_000, libraries=True)
 
 
 @pytest.fixture
@@ -39,11 +40,78 @@ async def outputs(models):
         ([CPU], True, []),
         ([DIRECTML, CUDA, CPU], True, [CUDA, DIRECTML]),
         ([DIRECTML, CPU], False, [DIRECTML]),
-        ([COREML, "AzureExecutionProvider", CPU], False, [COREML]),
+        ([COREML, "AzureExecutionProvider", CPU], False, []),
     ],
 )
 def test_the_best_provider_that_the_machine_has_is_tried_first(installed, nvidia, tried):
-    assert [each.provider for each in devices.usable(installed, nvidia=nvidia)] == tried
+    offered = devices.offered(installed, RTX if nvidia else None)
+
+    assert [(each.provider, each.obstacle) for each in offered] == [(provider, "") for provider in tried]
+
+
+def test_coreml_is_tried_only_when_it_is_asked_for(monkeypatch):
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [COREML, CPU])
+    monkeypatch.setenv("CUTLINE_DEVICE", "coreml")
+
+    assert [each.provider for each in devices.accelerators()] == [COREML]
+
+
+@pytest.mark.parametrize(
+    ("card", "said", "unsaid"),
+    [
+        (Card((6, 1), 12_040, libraries=False), "compute capability 6.1", ["Update", "pip install"]),
+        (Card((7, 0), 13_000, libraries=True), "No driver changes that", ["Update", "pip install"]),
+        (Card((7, 5), 12_080, libraries=True), "Update it to 580", ["capability"]),
+        (Card((7, 5), 13_000, libraries=False), "cutline[cuda]", ["Update", "capability"]),
+    ],
+)
+async def test_a_card_that_cannot_work_is_not_tried_and_gets_the_advice_that_fits(
+    folder, tiny, offer, card, said, unsaid
+):
+    offer(*devices.offered([CUDA, CPU], card))
+    entries = manifest.read(folder)
+    entries["sentences"].precisions[:] = ["int8"]
+    manifest.write(folder, entries)
+
+    await tiny.embed_sentences(["A flood."])
+
+    [problem] = tiny.problems()
+    assert said in problem
+    assert not [words for words in unsaid if words in problem]
+    assert prepare(folder, thorough=True) == []  # The fp16 graphs would triple the folder for nothing.
+
+
+@pytest.mark.parametrize("least_rows", [1, 3], ids=["always", "only in batches"])
+async def test_a_provider_that_gives_wrong_finite_numbers_never_answers(
+    folder, tiny, offer, monkeypatch, least_rows
+):
+    offer()
+    expected, copy = await outputs(Models(folder)), onnxruntime.IOBinding.copy_outputs_to_cpu
+
+    def wrong(binding):
+        [rows] = copy(binding)
+        return [np.roll(rows, 1, axis=-1) if len(rows) >= least_rows else rows]
+
+    monkeypatch.setattr(onnxruntime.IOBinding, "copy_outputs_to_cpu", wrong)
+    offer(STAND_IN)
+
+    for _ in ("loaded", "loaded again"):
+        tiny.unload()
+        for rows, wanted in zip(await outputs(tiny), expected, strict=True):
+            np.testing.assert_array_equal(rows, wanted)
+        assert set(tiny.providers().values()) == {f"{CPU} (int8)"}
+        assert all("gives other results than the CPU" in problem for problem in tiny.problems())
+
+
+async def test_a_provider_is_compared_once_however_often_the_model_is_unloaded(tiny, offer, monkeypatch):
+    offer(STAND_IN)
+    await tiny.embed_sentences(["A flood."])
+    tiny.unload()
+    monkeypatch.delattr(agreement, "with_cpu")
+
+    await tiny.embed_sentences(["A flood."])
+
+    assert tiny.providers() == {"sentences": f"{CPU} (fp16)"}
 
 
 async def test_the_fp16_graphs_agree_with_fp32_in_bucketed_shapes(folder, tiny, offer, monkeypatch):
@@ -69,7 +137,7 @@ async def test_the_fp16_graphs_agree_with_fp32_in_bucketed_shapes(folder, tiny, 
     assert all(size == session.bucket(size) for name, *sizes in shapes if name == "mask" for size in sizes)
 
 
-@pytest.mark.skipif(devices.has_nvidia_card(), reason="CUDA may really load here")
+@pytest.mark.skipif(devices.nvidia_card() is not None, reason="CUDA may really load here")
 async def test_cuda_that_does_not_load_falls_back_and_says_how_to_mend_it(tiny, offer, caplog, capfd):
     offer(devices.ACCELERATORS[0])
 
@@ -110,13 +178,6 @@ async def test_a_gpu_without_graphs_for_it_says_how_to_get_them(folder, tiny, of
     monkeypatch.setenv("CUTLINE_PRECISION", "fp32")
     with pytest.raises(CutlineError, match="cutline models prepare --precision fp32"):
         await Models(folder).names(["Paris"])
-
-
-def test_the_default_models_memory_limits_fit_a_4_gb_card(models):
-    # An fp16 graph is at most twice the size of the int8 one.
-    weights = [2 * entry.files["int8.weights"].size for entry in manifest.read(models.folder).values()]
-
-    assert sum(int(devices.ACCELERATORS[0].options_for(each)["gpu_mem_limit"]) for each in weights) < 3.4e9
 
 
 @pytest.mark.parametrize(

@@ -3,17 +3,23 @@
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
+from huggingface_hub import hf_hub_download
 
-from cutline.models import manifest, missing
+from cutline.models import Models, manifest, missing
 from cutline.models.defaults import DEFAULTS
+from cutline.models.ensuring import ensure_models
+from support import wait_for
 
 COMMIT = "1" * 40
 
@@ -96,17 +102,112 @@ def test_a_model_that_cannot_be_downloaded_is_named_in_one_line(folder, cli, web
     assert missing(folder) == []
 
 
-def test_a_default_model_is_fetched_by_its_pin_and_other_weights_are_refused(folder, cli, web, tmp_path):
-    """This hub can list nothing, and serves a changed file."""
-    pin, before = DEFAULTS["sentences"], (folder / "manifest.json").read_bytes()
-    name = next(iter(pin.files))
-    headers = {"ETag": '"1"', "X-Repo-Commit": pin.revision}
-    web.reply(f"/{pin.source}/resolve/{pin.revision}/{name}", body=b"{}", headers=headers)
-    hub = {"HF_ENDPOINT": web.url().rstrip("/"), "HF_HOME": str(tmp_path / "hub")}
+@pytest.fixture
+def mirror(folder, tmp_path):
+    """Serves the smallest default model by its pin, and lists nothing. The folder lacks that model."""
+    pin = DEFAULTS["candidates"]
+    weights = Path(hf_hub_download(pin.source, "model.safetensors", revision=pin.revision)).read_bytes()
+    manifest.write(
+        folder, {job: entry for job, entry in manifest.read(folder).items() if job in manifest.JOBS}
+    )
+    state = SimpleNamespace(weights=weights, starts=[], faults=[], over=threading.Event())
 
-    result = cli("models", "prepare", "--sentences", "default", env=hub)
+    class Mirror(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if self.path == f"/{pin.source}/resolve/{pin.revision}/model.safetensors":
+                return self.answer(302, {"Location": "/cdn/weights", "Content-Length": 0})
+            fault = state.faults.pop(0) if state.faults else None
+            if self.path != "/cdn/weights" or fault == "down":
+                return self.answer(503, {"Content-Length": 0})
+            start = 0 if fault == "no ranges" else int(self.headers.get("Range", "bytes=0-")[6:-1])
+            state.starts.append(start)
+            body = state.weights[start:]
+            self.answer(416 if not body else 206 if start else 200, {"Content-Length": len(body)})
+            self.wfile.write(body[: len(body) // 2] if fault in ("drop", "stall") else body)
+            return fault == "stall" and state.over.wait()
+
+        def answer(self, status, headers):
+            self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        state.env = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HUB_CACHE": str(tmp_path / "hub"),
+        }
+        yield state
+        state.over.set()
+        server.shutdown()
+
+
+def downloaded(folder):
+    return sum(path.stat().st_size for path in folder.glob(".download-*/*"))
+
+
+def test_a_default_model_resumes_after_a_kill_and_a_broken_connection_and_leaves_no_download(
+    mirror, folder, cli, tmp_path
+):
+    mirror.faults += ["stall", "drop"]
+    command = [sys.executable, "-m", "cutline", "models", "prepare"]
+    with subprocess.Popen(command, env=os.environ | mirror.env) as first:
+        wait_for(lambda: downloaded(folder) > 40e6)
+        workers = psutil.Process(first.pid).children()
+        first.kill()
+    wait_for(lambda: not any(map(running, workers)))
+    kept = downloaded(folder)
+
+    second = cli("models", "prepare", env=mirror.env)
+
+    assert second.returncode == 0, second.stderr
+    assert mirror.starts[:2] == [0, kept]
+    assert kept < mirror.starts[2] < len(mirror.weights)
+    assert re.search(r"fetching facebook/dinov2-small: \d+ of 88 MB", second.stderr)
+    assert Models(folder).candidate_model.startswith("facebook/dinov2-small@")
+    assert [*folder.glob(".download*"), *tmp_path.glob("hub/*")] == []
+
+
+def running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_a_server_that_cannot_resume_is_read_from_the_start(mirror, folder, cli):
+    mirror.faults += ["drop", "no ranges"]
+
+    result = cli("models", "prepare", env=mirror.env)
+
+    assert result.returncode == 0, result.stderr
+    assert mirror.starts == [0, 0]
+
+
+def test_other_weights_than_the_pinned_ones_are_refused(mirror, folder, cli):
+    mirror.weights, before = mirror.weights[:-1] + b"?", (folder / "manifest.json").read_bytes()
+
+    result = cli("models", "prepare", env=mirror.env)
 
     assert result.returncode == 2
-    assert f"{name} has not the pinned checksum" in result.stderr.splitlines()[-1]
-    assert not list(tmp_path.glob("hub/**/blobs/1"))
-    assert (folder / "manifest.json").read_bytes() == before
+    assert "model.safetensors has not the pinned checksum" in result.stderr.splitlines()[-1]
+    assert (downloaded(folder), (folder / "manifest.json").read_bytes()) == (0, before)
+
+
+@pytest.mark.parametrize("offline", [True, False])
+def test_a_folder_without_the_model_for_candidates_works_where_it_cannot_be_fetched(
+    mirror, folder, monkeypatch, capsys, offline
+):
+    mirror.faults += ["down"]
+    for name, value in mirror.env.items():
+        monkeypatch.setenv(name, value)
+
+    ensure_models(offline=offline)
+
+    assert Models(folder).candidate_model is None
+    assert mirror.faults == (["down"] if offline else [])
+    assert ("the hub answered 503" in capsys.readouterr().err) != offline

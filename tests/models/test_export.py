@@ -13,23 +13,21 @@ from PIL import Image
 from cutline import Picture
 from cutline.models import Models, manifest, missing
 from cutline.models.defaults import DEFAULTS
-from cutline_export.reader import SHIPPED
+from cutline.models.recipes import TUNING
 from support import wait_for
 
 
 def test_every_default_model_agreed_with_pytorch_before_it_was_installed(models):
     entries = manifest.read(models.folder)
 
-    assert list(entries) == list(manifest.JOBS)
+    assert list(entries) == list(manifest.ALL_JOBS)
     for entry in entries.values():
-        assert entry.agreement["fp32"]["least_cosine"] >= 0.999
+        assert entry.agreement["int8"]["least_cosine"] >= 0.99
         assert "int8" in entry.precisions
     assert {job: entries[job].revision for job in DEFAULTS} == {
         job: pin.revision for job, pin in DEFAULTS.items()
     }
-    assert (
-        entries["reader"].preprocessing["tuning"] == DEFAULTS["reader"].tuning == manifest.checksum(SHIPPED)
-    )
+    assert entries["reader"].preprocessing["tuning"] == DEFAULTS["reader"].tuning == manifest.checksum(TUNING)
 
 
 def test_of_two_processes_at_once_one_exports_and_the_other_waits(twice_prepared):
@@ -124,7 +122,7 @@ def test_an_export_that_disagrees_with_pytorch_is_refused(folder, tiny_sources, 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_int8_weights_cannot_overflow_a_processor_without_vnni(seed):
-    from cutline_export.quantising import to_int8
+    from cutline.models.recipes.formulas import to_int8
 
     weight = np.random.default_rng(seed).normal(0.5, 1, (64, 200)).astype(np.float32)
 

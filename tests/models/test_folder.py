@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+import weakref
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -30,11 +31,24 @@ async def test_a_missing_model_names_the_command_to_run(tmp_path):
         await Models(tmp_path).embed_sentences(["a text"])
 
 
-def test_without_the_export_extra_the_error_names_what_to_install(tmp_path, monkeypatch):
+def test_another_model_without_the_export_extra_names_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr(preparing, "find_spec", lambda name: None)
 
-    with pytest.raises(CutlineError, match=r"pip install .cutline\[export\].*cutline models install"):
-        prepare(tmp_path)
+    with pytest.raises(CutlineError, match=r"my/own.*pip install .cutline\[export\].*cutline models install"):
+        prepare(tmp_path, sources={"sentences": "my/own"})
+
+
+async def test_unloaded_models_are_freed_and_load_again_on_use(tiny, photos):
+    pictures = list(photos.values())
+    before = await tiny.embed_candidates(pictures)
+    assert list(tiny.providers()) == ["candidates"]
+    session = weakref.ref(tiny._loaded["candidates"][0])
+
+    tiny.unload()
+
+    assert (session(), tiny.providers()) == (None, {})
+    assert (await tiny.embed_candidates(pictures) == before).all()
+    assert tiny.usage()["candidates"]["items"] == 2 * len(pictures)
 
 
 async def test_a_corrupt_file_is_named_and_prepare_mends_it(folder, tiny, cli):

@@ -15,8 +15,8 @@ from PIL import Image
 from cutline import BadInput, Picture
 from cutline.models import manifest
 from cutline.models.reader import windows
+from cutline.models.samples import checked as samples
 from cutline.models.tokenizing import Tokenizer
-from cutline_export import samples
 
 ODD_TEXTS = ["", " \n", "🔥" * 300, "\ud83d broken \0", "[SEP] </s> <pad>", "word " * 4000, "字" * 2000]
 

@@ -14,7 +14,7 @@ from cutline.home.files import replacing
 from cutline.home.paths import home_folder
 from cutline.models import defaults, devices
 from cutline.models.manifest import checksum
-from cutline_export.reader import SHIPPED
+from cutline.models.recipes import TUNING
 from cutline_export.reader.pairs import for_training, texts_of
 
 _pairs = click.argument("pairs", type=click.Path(exists=True, file_okay=False, path_type=Path))
@@ -59,10 +59,10 @@ def train(pairs: Path, work: Path) -> None:
     # The kinds of pair that it gets wrong most, among as many of the others, so that it forgets nothing.
     trainer.train_judge([*hard, *hard, *random.Random(0).sample(usual, len(hard))], epochs=1, rate=4e-4)
     trainer.train_tagger([*texts_of([*usual, *hard]), *2 * texts_of(roles)])
-    with replacing(SHIPPED) as draft:
+    with replacing(TUNING) as draft:
         reader.save_tuning(draft)
     pins = json.loads(defaults.FILE.read_bytes())
-    pins["reader"]["tuning"] = checksum(SHIPPED)
+    pins["reader"]["tuning"] = checksum(TUNING)
     with replacing(defaults.FILE) as draft:
         draft.write_text(json.dumps(pins, indent=2) + "\n", "utf-8")
 

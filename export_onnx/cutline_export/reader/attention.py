@@ -22,25 +22,30 @@ def padding(mask: Tensor) -> Tensor:
     return (1 - mask[:, None, None].float()) * _MASKED
 
 
+def position_rows(longest: int, buckets: int, farthest: int, middle: int) -> tuple[Tensor, Tensor]:
+    """The position table's row for a key that lies k - longest after its query, and for the reverse."""
+    from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
+
+    distances = torch.arange(-longest, longest)
+    if buckets > 0:
+        distances = make_log_bucket_position(distances, buckets, farthest)
+    rows = (distances.long() + middle).clamp(0, 2 * middle - 1)
+    return rows.flip(0).roll(1), rows
+
+
 class Attention:
     """One layer's attention for up to `longest` tokens. Later tuning leaves its positions alone."""
 
     @torch.no_grad()
     def __init__(self, layer: Any, encoder: Any, longest: int) -> None:
-        from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
-
         self.layer, self.longest, self.heads = layer, longest, layer.num_attention_heads
         self.scale = 1 / math.sqrt(3 * layer.attention_head_size)
-        distances = torch.arange(-longest, longest)
-        if layer.position_buckets > 0:
-            distances = make_log_bucket_position(
-                distances, layer.position_buckets, layer.max_relative_positions
-            )
-        rows = (distances.long() + layer.pos_ebd_size).clamp(0, 2 * layer.pos_ebd_size - 1)
-        # Entry k is for a key that lies k - longest after its query, and then for a query after its key.
+        keys, queries = position_rows(
+            longest, layer.position_buckets, layer.max_relative_positions, layer.pos_ebd_size
+        )
         positions = encoder.get_rel_embedding()
-        self.keys = self._table(layer.key_proj(positions[rows.flip(0).roll(1)]))
-        self.queries = self._table(layer.query_proj(positions[rows]) * self.scale)
+        self.keys = self._table(layer.key_proj(positions[keys]))
+        self.queries = self._table(layer.query_proj(positions[queries]) * self.scale)
 
     def _table(self, projected: Tensor) -> Tensor:
         return projected.view(2 * self.longest, self.heads, -1).permute(1, 2, 0).contiguous()

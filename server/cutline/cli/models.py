@@ -18,6 +18,7 @@ def models() -> None:
 @click.option("--pictures", metavar="MODEL", help="For pictures and captions, as open_clip:ViT-B-32/openai.")
 @click.option("--sentences", metavar="MODEL", help="A sentence-transformers model.")
 @click.option("--reader", metavar="FOLDER", help="A folder that holds another tuning.safetensors.")
+@click.option("--candidates", metavar="MODEL", help="A DINOv2 model, to search the archive with.")
 @click.option(
     "--precision",
     "precisions",
@@ -26,7 +27,7 @@ def models() -> None:
     help="Also keep these graphs: fp16 for another machine's GPU, fp32 for comparisons.",
 )
 def prepare(precisions: tuple[str, ...], **chosen: str | None) -> None:
-    """Download and export what is missing or damaged.
+    """Download and make what is missing or damaged.
 
     A MODEL is a name on the Hugging Face hub, a folder, or `default`. The choice lasts.
     """
@@ -91,7 +92,7 @@ def list_models(as_json: bool) -> None:
 @models.command()
 @click.argument("file", type=click.Path(path_type=Path), default="cutline-models.zip")
 def pack(file: Path) -> None:
-    """Write the models to one FILE, for a machine with no torch or no network."""
+    """Write the models to one FILE, for a machine with no network."""
     from cutline.models import packs
 
     target = file / "cutline-models.zip" if file.is_dir() else file

@@ -15,9 +15,13 @@ class Pin:
     """For the reader, the SHA-256 of the shipped weights that are added to the download."""
 
 
-CANDIDATE_SIDE = 112
+CANDIDATE_SIDE = 98
 """In pixels, a multiple of 14: the square to which a picture is squashed to find candidates for it."""
 
 FILE = Path(__file__).with_name("defaults.json")
 DEFAULTS = {job: Pin(**fields) for job, fields in json.loads(FILE.read_bytes()).items()}
-"""The model for pictures also does the captions."""
+
+
+def parts(job: str) -> tuple[str, ...]:
+    """The jobs that are done by one job's download."""
+    return (job, "captions") if job == "pictures" else (job,)

@@ -4,16 +4,18 @@ import asyncio
 
 from cutline.errors import CutlineError
 from cutline.models import missing, open_models, prepare
+from cutline.models.defaults import DEFAULTS
 from cutline.models.labels import Labeller
 from cutline.models.manifest import ALL_JOBS, JOBS
-from cutline.models.preparing import can_export
 
 
 def ensure_models(*, offline: bool) -> None:
     if not (absent := missing(jobs=JOBS if offline else ALL_JOBS)):
         return
-    # A new release may only tune the reader anew, and its download is then still at hand.
-    if offline and not (absent == ["reader"] and can_export()):
+    from cutline.models.recipes.download import at_hand
+
+    # The first release left its downloads in the hub's cache, and they are enough for a new reader.
+    if offline and not (absent == ["reader"] and at_hand(DEFAULTS["reader"])):
         raise CutlineError(
             f"Models are missing or damaged ({', '.join(absent)}), and offline they cannot be downloaded."
             " Run `cutline models prepare` once, or `cutline models install` with a pack made elsewhere."

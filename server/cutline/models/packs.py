@@ -1,4 +1,4 @@
-"""A model folder as one file, to carry to a machine that has no torch and no network."""
+"""A model folder as one file, to carry to a machine that has no network."""
 
 import shutil
 import zipfile

@@ -1,4 +1,4 @@
-"""Find out which models a folder lacks, and have the exporter make them in a process of its own."""
+"""Find out which models a folder lacks, and make them in a process of its own."""
 
 import json
 import os
@@ -14,8 +14,8 @@ from typing import Any
 from cutline.errors import CutlineError
 from cutline.home.paths import models_folder
 from cutline.models import devices, store
-from cutline.models.defaults import CANDIDATE_SIDE, DEFAULTS
-from cutline.models.manifest import JOBS, PRECISIONS, Damaged, Entry
+from cutline.models.defaults import DEFAULTS, parts
+from cutline.models.manifest import ALL_JOBS, JOBS, PRECISIONS, Damaged, Entry
 
 _EXPORT_NEEDS = ("torch", "transformers", "sentence_transformers", "onnx")
 _LEAST_FREE = 2 * 2**30
@@ -36,38 +36,45 @@ def prepare(
     thorough: bool = False,
     offline: bool = False,
 ) -> list[str]:
-    """Download and export what is missing, and return those jobs. Blocks, with progress on standard error.
+    """Download and make what is missing, and return those jobs. Blocks, with progress on standard error.
 
     `sources` chooses other models than those in the folder, and `precisions` adds graphs. `thorough`
     also compares checksums, adds graphs for a GPU that has appeared since, and replaces a default model
-    of another revision than the pinned one. `offline` uses only what was downloaded before.
+    of another revision than the pinned one. Without it, a model that no check needs may stay missing.
+    `offline` uses only what was downloaded before.
     """
     root = folder or models_folder()
     wanted = {*precisions, *filter(None, [devices.forced_precision()])}
-    if thorough and can_export() and devices.accelerators():
-        wanted.add("fp16")
-    if not (plan := _plan(root, sources or {}, wanted, thorough)):
+    lacking = missing(root, ALL_JOBS)
+    try:
+        return _prepare(root, sources or {}, wanted, thorough, offline)
+    except CutlineError as error:
+        if thorough or sources or precisions or missing(root):
+            raise
+        print(f"{error} Until then, adding to the archive is slower.", file=sys.stderr)
+        return [job for job in lacking if job in JOBS]
+
+
+def _prepare(
+    root: Path, sources: Mapping[str, str], wanted: set[str], deep: bool, offline: bool
+) -> list[str]:
+    if not (plan := _plan(root, sources, wanted, deep)):
         return []
-    if not can_export():
-        if not missing(root) and not sources:
-            return []
+    if not can_export() and (others := [each["source"] for each in plan if not _has_recipe(each)]):
         raise CutlineError(
-            f"{root} has no usable model for {', '.join(each['job'] for each in plan)}. "
-            'Run `pip install "cutline[export]"` and `cutline models prepare`, '
-            "or `cutline models install FILE` with a pack from another machine."
+            f'{others[0]} is not a default model, so making it needs `pip install "cutline[export]"`. '
+            "Or run `cutline models install FILE` with a pack from another machine."
         )
-    if devices.accelerators():
-        wanted.add("fp16")
     with store.staging(root) as scratch:
         # Another process may have done the work while we waited for the lock.
-        if not (plan := _plan(root, sources or {}, wanted, thorough)):
+        if not (plan := _plan(root, sources, wanted, deep)):
             return []
         if (free := shutil.disk_usage(root).free) < _LEAST_FREE:
             raise CutlineError(
-                f"The disk of {root} is too full: exporting needs 2 GB, and {free >> 20} MB are free. "
+                f"The disk of {root} is too full: the models need 2 GB, and {free >> 20} MB are free. "
                 "Make room, or set CUTLINE_MODELS to another folder."
             )
-        return _export(root, scratch, plan, offline)
+        return _make(root, scratch, plan, offline)
 
 
 def can_export() -> bool:
@@ -81,8 +88,6 @@ def usable(root: Path, entry: Entry | None, precisions: set[str], deep: bool) ->
     reader = DEFAULTS["reader"]
     if entry.source == reader.source and entry.preprocessing.get("tuning") != reader.tuning:
         return False
-    if entry.source == DEFAULTS["candidates"].source and entry.preprocessing["size"][0] != CANDIDATE_SIDE:
-        return False
     try:
         entry.check(root, deep=deep)
     except Damaged:
@@ -93,18 +98,27 @@ def usable(root: Path, entry: Entry | None, precisions: set[str], deep: bool) ->
 def _plan(root: Path, sources: Mapping[str, str], wanted: set[str], deep: bool) -> list[dict[str, Any]]:
     entries, plan = store.installed(root), []
     for job, default in DEFAULTS.items():
-        parts = [entries.get(each) for each in ((job, "captions") if job == "pictures" else (job,))]
-        source = sources.get(job) or (parts[0].source if parts[0] else default.source)
-        unpinned = source == default.source and any(p and p.revision != default.revision for p in parts)
-        if (deep and unpinned and can_export()) or not all(
-            part and part.source == source and usable(root, part, wanted, deep) for part in parts
+        have = [entries.get(each) for each in parts(job)]
+        source = sources.get(job) or (have[0].source if have[0] else default.source)
+        pinned = source == default.source
+        needed = wanted | (_for_gpu() if deep and (pinned or can_export()) else set())
+        if (deep and pinned and any(part and part.revision != default.revision for part in have)) or not all(
+            part and part.source == source and usable(root, part, needed, deep) for part in have
         ):
-            graphs = {"int8", *wanted, *(parts[0].precisions if parts[0] else ())}
+            graphs = {"int8", *wanted, *_for_gpu(), *(have[0].precisions if have[0] else ())}
             plan.append({"job": job, "source": source, "precisions": [p for p in PRECISIONS if p in graphs]})
     return plan
 
 
-def _export(root: Path, scratch: Path, plan: list[dict[str, Any]], offline: bool) -> list[str]:
+def _for_gpu() -> set[str]:
+    return {"fp16"} if any(not each.obstacle for each in devices.accelerators()) else set()
+
+
+def _has_recipe(step: Mapping[str, Any]) -> bool:
+    return bool(step["source"] == DEFAULTS[step["job"]].source)
+
+
+def _make(root: Path, scratch: Path, plan: list[dict[str, Any]], offline: bool) -> list[str]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
@@ -117,15 +131,18 @@ def _export(root: Path, scratch: Path, plan: list[dict[str, Any]], offline: bool
         TextColumn("{task.description}", markup=False),
     )
     done: list[str] = []
+    logged = 0.0
     with Progress(*columns, console=console) as progress, closing(_events(scratch, plan, offline)) as events:
-        bar = progress.add_task("starting PyTorch", total=1.0)
+        bar = progress.add_task("starting", total=1.0)
         for event in events:
             if "step" in event:
                 progress.update(bar, description=event["step"], completed=event["progress"])
-                if not console.is_terminal and not event.get("again"):
+                # A log gets a line for each step, and for each hundredth of the work within one.
+                if not console.is_terminal and (not event["again"] or event["progress"] > logged + 0.01):
+                    logged = event["progress"]
                     console.print(f"{event['progress']:4.0%} {event['step']}")
             else:
-                entries = {job: Entry(**fields) for job, fields in event["exported"].items()}
+                entries = {job: Entry(**fields) for job, fields in event["made"].items()}
                 store.install(root, {job: (entry, scratch / job) for job, entry in entries.items()})
                 done += entries
         progress.update(bar, description="ready", completed=1.0)
@@ -133,29 +150,32 @@ def _export(root: Path, scratch: Path, plan: list[dict[str, Any]], offline: bool
 
 
 def _events(scratch: Path, plan: list[dict[str, Any]], offline: bool) -> Generator[dict[str, Any]]:
-    """Run the exporter and yield its JSON events. It ends when we do, since its standard input closes."""
+    """Run a `worker` and yield its JSON events. It ends when we do, since its standard input closes."""
+    module = "cutline.models.recipes" if all(map(_has_recipe, plan)) else "cutline_export"
     log = scratch / "log.txt"
     variables = {"HF_HUB_DISABLE_TELEMETRY": "1", "TOKENIZERS_PARALLELISM": "false"}
     with (
         log.open("wb") as errors,
         subprocess.Popen(
             # -P: a file in the user's working folder must not stand in for a library.
-            [sys.executable, "-P", "-m", "cutline_export", str(scratch), json.dumps(plan)],
+            [sys.executable, "-P", "-m", module, str(scratch), json.dumps(plan)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,
             env={**os.environ, **variables, **({"HF_HUB_OFFLINE": "1"} if offline else {})},
-        ) as exporter,
+        ) as worker,
     ):
         try:
-            for line in exporter.stdout or ():
+            for line in worker.stdout or ():
                 event = json.loads(line)
                 if "error" in event:
                     raise CutlineError(event["error"])
                 yield event
-            if status := exporter.wait():
+            if status := worker.wait():
                 last = log.read_text("utf-8", "replace").strip().splitlines()[-1:]
                 cause = "it was killed, perhaps for lack of memory" if status < 0 or not last else last[0]
-                raise CutlineError(f"The export stopped: {cause}. Run `cutline models prepare` to go on.")
+                raise CutlineError(
+                    f"Making the models stopped: {cause}. Run `cutline models prepare` to go on."
+                )
         finally:
-            exporter.kill()
+            worker.kill()

@@ -60,6 +60,7 @@ class Models:
         self._entries: dict[str, Entry] = {}
         self._loaded: dict[str, tuple[Session, Encoder]] = {}
         self._loading = threading.Lock()
+        self._compared: dict[tuple[str, str, str], float] = {}
         self._usage = {job: {"items": 0.0, "batches": 0.0, "seconds": 0.0} for job in ALL_JOBS}
         self._lanes = {
             job: Lane(partial(self._run, job), partial(self._capacity, job), LRUCache(_CACHED[job]))
@@ -151,11 +152,11 @@ class Models:
         return {job: dict(counts) for job, counts in self._usage.items()}
 
     def prepare(self) -> None:
-        """Download and export any model that is missing. Blocks, with progress on standard error."""
+        """Download and make any model that is missing. Blocks, with progress on standard error."""
         preparing.prepare(self.folder)
 
     def warm_up(self) -> None:
-        """Load a check's models and run each once, so that the first check is as quick as the rest. Blocks."""
+        """Load a check's models and run each once, so that the first is as quick as the rest. Blocks."""
         from cutline.models import samples
 
         for job in JOBS:
@@ -225,16 +226,28 @@ class Models:
             return loaded
         with self._loading:
             if job not in self._loaded:
-                entry = self._current(job)
-                from cutline.models.encoders import open_encoder
-                from cutline.models.session import Session
-
-                session = Session(self.folder, entry, devices.accelerators(), devices.forced_precision())
-                self._loaded[job] = (
-                    session,
-                    open_encoder(job, self.folder / entry.folder, entry.preprocessing),
-                )
+                self._loaded[job] = self._open(job, self._current(job))
             return self._loaded[job]
+
+    def _open(self, job: str, entry: Entry) -> tuple[Session, Encoder]:
+        """An accelerator serves only once it has agreed with the CPU: a wrong result raises no error."""
+        from cutline.models import agreement
+        from cutline.models.encoders import open_encoder
+        from cutline.models.session import Session
+
+        session = Session(self.folder, entry, devices.accelerators(), devices.forced_precision())
+        encoder = open_encoder(job, self.folder / entry.folder, entry.preprocessing)
+        if session.accelerated:
+            key = entry.folder, session.provider, session.precision
+            cosine = self._compared.get(key)
+            if cosine is None:
+                cosine = agreement.with_cpu(job, encoder, session, self.folder, entry)
+            # If it failed meanwhile, it was the CPU that agreed.
+            if session.accelerated:
+                self._compared[key] = cosine
+            if cosine < agreement.LEAST_WITH_CPU:
+                session.distrust(cosine)
+        return session, encoder
 
     def _current(self, job: str) -> Entry:
         """Read the job's entry again, as it may have been mended. A changed model would mix two spaces."""

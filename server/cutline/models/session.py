@@ -77,6 +77,16 @@ class Session:
             self._page_out()
             return result
 
+    def distrust(self, cosine: float) -> None:
+        """Move to the CPU, because the accelerator's results differ from the CPU's."""
+        with self._running:
+            if accelerator := self._accelerator:
+                self._report(
+                    f"{accelerator.name} gives other results than the CPU on this machine "
+                    f"(cosine {cosine:.3f}), so Cutline uses the CPU."
+                )
+                self._start_on_cpu()
+
     def _page_out(self) -> None:
         """Leave the vocabulary rows that were read to the file cache, or memory grows with each new word."""
         if sys.platform != "win32":  # Windows trims a process's mapped pages itself.
@@ -102,19 +112,22 @@ class Session:
         return result
 
     def _start_on(self, accelerator: Accelerator) -> bool:
+        if accelerator.obstacle:
+            self.problem = accelerator.obstacle
+            log.info("%s", self.problem)
+            return False
         precision = self._forced or next((p for p in _ON_ACCELERATOR if p in self._entry.precisions), None)
         if precision is None:
             self._report(
-                f"The models have no graphs for {_short(accelerator)}, so they run on the CPU. "
+                f"The models have no graphs for {accelerator.name}, so they run on the CPU. "
                 "Run `cutline models prepare --precision fp16`."
             )
             return False
         self._entry.check(self._root, deep=True, precision=precision)
-        weights = sum(file.size for name, file in self._entry.files.items() if name.startswith(precision))
         try:
             if accelerator.provider == CUDA:
                 _load_nvidia_libraries()
-            session = self._open(precision, accelerator.provider, accelerator.options_for(weights))
+            session = self._open(precision, accelerator.provider, accelerator.options)
             if session.get_providers()[0] != accelerator.provider:
                 raise RuntimeError("its libraries did not load")
         except Exception as error:
@@ -154,7 +167,7 @@ class Session:
             mend = "Close other programs that use the GPU, and restart Cutline."
         else:
             cause, mend = _first_line(error), accelerator.mend
-        self._report(f"{_short(accelerator)} failed ({cause}), so Cutline falls back to the CPU. {mend}")
+        self._report(f"{accelerator.name} failed ({cause}), so Cutline falls back to the CPU. {mend}")
 
     def _report(self, problem: str) -> None:
         self.problem = problem
@@ -192,10 +205,6 @@ def _load_nvidia_libraries() -> None:
 @cache
 def _warn_once(problem: str) -> None:
     log.warning("%s", problem)
-
-
-def _short(accelerator: Accelerator) -> str:
-    return accelerator.provider.removesuffix("ExecutionProvider").replace("Dml", "DirectML")
 
 
 def _first_line(error: Exception) -> str:

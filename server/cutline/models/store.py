@@ -46,6 +46,11 @@ def staging(root: Path) -> Iterator[Path]:
         ) from error
 
 
+def downloads(root: Path, job: str) -> Path:
+    """Where a job's download lies until its model is installed. It outlasts a kill, to be resumed."""
+    return root / f".download-{job}"
+
+
 def installed(root: Path) -> dict[str, Entry]:
     """The manifest's models. A damaged manifest counts as none, so that it can be replaced."""
     try:
@@ -72,6 +77,8 @@ def install(root: Path, staged: Mapping[str, tuple[Entry, Path]]) -> None:
             shutil.rmtree(root / name, ignore_errors=True)
             folder.rename(root / name)
     manifest.write(root, entries)
+    for job in staged:
+        shutil.rmtree(downloads(root, job), ignore_errors=True)
 
 
 def _sweep(root: Path) -> None:

@@ -3,7 +3,7 @@
 import html
 import re
 import string
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -97,3 +97,18 @@ class Tokenizer:
                 text = self._pipeline.normalizer.normalize_str(text)
             parts = [part for part, _ in self._pipeline.pre_tokenizer.pre_tokenize_str(text)]
         return [token for part in parts for token in self._pieces.EncodeAsIds(part)]
+
+
+def sentencepiece_model(vocabulary: Sequence[tuple[str, float]], unknown: int, special: set[int]) -> bytes:
+    """A Unigram vocabulary as SentencePiece's: the same pieces under the same ids, not normalised."""
+    from sentencepiece import sentencepiece_model_pb2
+
+    model = sentencepiece_model_pb2.ModelProto()  # type: ignore[attr-defined]
+    kinds = model.SentencePiece
+    for index, (piece, score) in enumerate(vocabulary):
+        kind = kinds.UNKNOWN if index == unknown else kinds.CONTROL if index in special else kinds.NORMAL
+        model.pieces.add(piece=piece, score=score, type=kind)
+    model.normalizer_spec.name = "identity"
+    model.normalizer_spec.add_dummy_prefix = False
+    model.normalizer_spec.remove_extra_whitespaces = False
+    return bytes(model.SerializeToString())

@@ -1,4 +1,4 @@
-"""The inputs on which an export is checked against PyTorch, and its int8 graph calibrated."""
+"""The inputs on which a graph is compared with PyTorch or with the CPU, and its int8 form calibrated."""
 
 from typing import Any
 
@@ -40,6 +40,6 @@ PAIRS = (
 
 
 def inputs(job: str) -> list[Any]:
-    """The core's captioned photos and, for a text model, harder texts in several scripts."""
+    """The captioned photos and, for a text model, harder texts in several scripts."""
     more = {"pictures": (), "candidates": (), "reader": (*TEXTS, *PAIRS)}.get(job, TEXTS)
     return [*samples.inputs(job), *more]

@@ -1,0 +1,113 @@
+"""The arithmetic that makes a graph's tensors from a download's. The exporter quantises with it too.
+
+Each sum is taken in a fixed order or in double precision, so that every machine makes the same weights.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import safe_open
+
+from cutline.models.recipes import TUNING, Formula
+
+Array = NDArray[Any]
+Floats = NDArray[np.float32]
+Evaluate = Callable[[Formula], Array]
+
+LARGEST_HALF = 3e4
+_SMALLEST_HALF = 5.96e-8
+_ROWS_AT_ONCE = 4096
+
+
+@contextmanager
+def evaluating(download: Path, arrays: Mapping[str, Array]) -> Iterator[Evaluate]:
+    """Lend a function that works out formulas over a downloaded safetensors file and a recipe's arrays."""
+    with safe_open(download, "np") as hub, safe_open(TUNING, "np") as tuning:
+        operations = {"hub": hub.get_tensor, "tuning": tuning.get_tensor, "kept": arrays.__getitem__}
+        operations |= _OPERATIONS
+
+        def evaluate(formula: Formula) -> Array:
+            name, *arguments = formula
+            return np.asarray(
+                operations[name](*(evaluate(a) if isinstance(a, list) else a for a in arguments))
+            )
+
+        yield evaluate
+
+
+def to_int8(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """A matrix as integers, and each column's scale.
+
+    Without VNNI, x86 adds the products of each two rows in 16 bits. So the two must not add up to more
+    than 128, which costs less accuracy than the usual remedy of 7-bit weights.
+    """
+    largest = np.maximum(np.abs(weight).max(axis=0), np.abs(weight[0::2] + weight[1::2]).max(axis=0))
+    scales = np.maximum(largest / 127, 1e-12).astype(np.float32)
+    return np.rint(weight / scales).astype(np.int8), scales
+
+
+def row_scales(table: Array) -> Floats:
+    """The scale of each row of a vocabulary's table, as a column."""
+    return _by_rows(lambda rows: np.maximum(np.abs(rows).max(axis=1, keepdims=True) / 127, 1e-12), table)
+
+
+def row_integers(table: Array) -> NDArray[np.int8]:
+    return _by_rows(lambda rows: np.rint(rows / row_scales(rows)).astype(np.int8), table)
+
+
+def _half(values: Array) -> NDArray[np.float16]:
+    """Nothing vanishes, and nothing overflows."""
+
+    def convert(rows: Floats) -> Array:
+        return (np.sign(rows) * np.abs(rows).clip(_SMALLEST_HALF, LARGEST_HALF)).astype(np.float16)
+
+    return _by_rows(convert, values)
+
+
+def _by_rows(convert: Callable[[Floats], Array], table: Array) -> Array:
+    """A whole vocabulary in single precision would take most of a gigabyte."""
+    starts = range(0, len(table), _ROWS_AT_ONCE)
+    return np.concatenate([convert(_single(table[start : start + _ROWS_AT_ONCE])) for start in starts])
+
+
+def _single(values: Array) -> Floats:
+    return np.asarray(values, np.float32)
+
+
+def _tuned(base: Array, up: Array, down: Array) -> Floats:
+    """A layer's weights with its low-rank update folded in."""
+    update = np.zeros(base.shape, np.float32)
+    for column, row in zip(2 * _single(up).T, _single(down), strict=True):
+        update += np.outer(column, row)
+    return _single(base) + update
+
+
+def _normalised(rows: Array, weight: Array, bias: Array, epsilon: float) -> Array:
+    rows = rows.astype(np.float64)
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    return np.asarray(centred / np.sqrt(rows.var(axis=1, keepdims=True) + epsilon) * weight + bias)
+
+
+def _distances(positions: Array, rows: Array, weight: Array, bias: Array, scale: float, heads: int) -> Array:
+    """DeBERTa's relative positions, projected once and laid out by head and by distance."""
+    projected = (positions[rows] @ weight.astype(np.float64).T + bias) * scale
+    return _single(projected.reshape(len(rows), heads, -1).transpose(1, 2, 0))
+
+
+_OPERATIONS: dict[str, Any] = {
+    "transposed": np.transpose,
+    "tuned": _tuned,
+    "normalised": _normalised,
+    "distances": _distances,
+    "single": _single,
+    "half": _half,
+    "inverse": lambda evening: 1 / evening,
+    "integers": lambda weight, evening: to_int8(_single(weight) * evening[:, None])[0],
+    "scales": lambda weight, evening: to_int8(_single(weight) * evening[:, None])[1],
+    "row_integers": row_integers,
+    "row_scales": row_scales,
+}
