@@ -38,6 +38,17 @@ export function* lineage(element) {
 /** @param {Element} element @param {string} selector */
 export const closest = (element, selector) => [...lineage(element)].find((at) => at.matches(selector));
 
+/** Whether one element is another, or lies around it. @param {Element} outer @param {Element} inner */
+export const holds = (outer, inner) =>
+  outer.contains(inner) ||
+  (outer.getRootNode() !== inner.getRootNode() && [...lineage(inner)].includes(outer));
+
+/** The words that a page's authors gave an element. @param {Element} element */
+export const namesOf = (element) =>
+  ["class", "id", "itemprop", "slot", "data-testid", "data-component"]
+    .map((name) => element.getAttribute(name) ?? "")
+    .join(" ") + (element.localName.includes("-") ? ` ${element.localName}` : "");
+
 /** @param {ParentNode} root @returns {Generator<Element>} */
 export function* descendants(root) {
   for (const element of root.querySelectorAll("*")) {

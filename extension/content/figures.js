@@ -1,6 +1,6 @@
 // A figure's caption without its credit, whether or not the page uses <figure>.
 
-import { lineage, parentOf, shadowOf } from "./dom.js";
+import { lineage, namesOf, parentOf, shadowOf } from "./dom.js";
 import { isHidden, textOf, tidy } from "./text.js";
 
 const CAPTION = /caption|cutline|legend|bildunterschrift|bildtext|didascalia|epigrafe|onderschrift|podpis/i;
@@ -25,12 +25,6 @@ const TRAILING_CREDITS = [
   /\(?\s*(?:©|\(c\) |Copyright ).{0,110}$/u,
   /\((?:[^()]*\b(?:AP|AFP|EPA|dpa|Reuters|REUTERS|Getty|Photo|Foto|Keystone|Shutterstock)\b[^()]*)\)\.?$/u,
 ];
-
-/** The words that a page's authors gave an element. @param {Element} element */
-const namesOf = (element) =>
-  ["class", "id", "itemprop", "slot", "data-testid", "data-component"]
-    .map((name) => element.getAttribute(name) ?? "")
-    .join(" ") + (element.localName.includes("-") ? ` ${element.localName}` : "");
 
 /** @param {Element} element */
 const isCaption = (element) =>

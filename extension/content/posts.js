@@ -1,155 +1,180 @@
-// The text and date of the post that holds a picture.
+// The post that holds a picture: its words, day and address, by its site's rules or else by its structure.
 
-import { closest, lineage } from "./dom.js";
+import { machineDay, stampOf } from "./dating.js";
+import { closest, holds, lineage } from "./dom.js";
+import { layoutOf } from "./lines.js";
+import { isControl, readWhole } from "./more.js";
+import { Passages } from "./passages.js";
+import { SITES } from "./sites.js";
+import { postByStructure } from "./structure.js";
 import { isHidden, textOf, tidy } from "./text.js";
 
+/** @import { Site, Value } from "./sites.js" */
+/** @import { Found } from "./structure.js" */
+
+/** @typedef {{element: Element, text: string, cut: boolean}} Words */
 /**
- * Each site's markup for a post, and for its text, best first. They go by markup and not by host, since
- * Mastodon has many.
+ * @typedef {object} Post
+ * @property {Element} element
+ * @property {Words[]} words What may be its words, likeliest first.
+ * @property {boolean} sure Whether the first of them is, or there are none.
+ * @property {boolean} social Whether it has an author or a date of its own, unlike a plain article.
+ * @property {string} [day]
+ * @property {string} [address]
+ * @property {Site} [site]
  */
-const SITES = [
-  {
-    post: "article[data-testid=tweet], div[role=link]:has([data-testid=tweetText])",
-    text: ["[data-testid=tweetText]"],
-  },
-  {
-    post: "[data-testid^=feedItem-by-], [data-testid^=postThreadItem-by-]",
-    text: ["[data-testid=postText]", "[data-word-wrap]"],
-  },
-  {
-    post: ".status, .detailed-status, .h-entry:has(.status__content)",
-    text: [".status__content__text", ".status__content"],
-  },
-  {
-    post: "shreddit-post, .thing.link, [data-testid=post-container]",
-    text: ["[slot=title]", "a.title", "h1, h3"],
-    more: "[slot=text-body], .usertext-body",
-  },
-  {
-    post: "[role=article], [aria-posinset], .userContentWrapper",
-    text: [
-      "[data-ad-preview=message], [data-ad-comet-preview=message], [data-ad-rendering-role=story_message]",
-      "[data-testid=post_message], .userContent",
-    ],
-    vague: true,
-  },
-  { post: ".tgme_widget_message", text: [".tgme_widget_message_text"] },
-];
 
-const ANY_POST = "article, [role=article], .post, .h-entry";
-/** An article longer than this is a story, and its text is not the picture's caption. */
-const LONGEST_POST = 1200;
-const NOT_THE_TEXT =
-  "header, footer, nav, aside, time, button, [role=button], [role=group], figcaption, form";
-
-/** @typedef {{element: Element, text: string, social: boolean}} Post */
-
-/** @param {Element} picture @returns {Post | undefined} */
-export function postOf(picture) {
-  for (const element of lineage(picture)) {
-    for (const site of SITES.filter(({ post }) => element.matches(post))) {
-      /** A quoted post or a reply inside this one has words of its own. @param {string} selector */
-      const own = (selector) =>
-        [...element.querySelectorAll(selector)].find((found) => closest(found, site.post) === element);
-      const body = site.text.map(own).find(Boolean);
-      if (!body && (site.vague || element.matches(".status:not([data-id])"))) continue;
-      const parts = [body ? words(body) : element.getAttribute("post-title")];
-      const more = site.more && own(site.more);
-      if (more) parts.push(words(more));
-      return { element, text: tidy(parts.join(" ")), social: true };
-    }
-  }
-  const element = closest(picture, ANY_POST);
-  return element && { element, text: plainPost(element), social: false };
-}
-
-/** @param {Element} body */
-const words = (body) =>
-  textOf(body, (element) => element.matches("button, [role=button]") || isHidden(element));
-
-/** @param {Element} post */
-function plainPost(post) {
-  if (post.querySelector("h1") || (post.textContent?.length ?? 0) > 20 * LONGEST_POST) return "";
-  const blocks = [...post.querySelectorAll("p, [dir=auto], [lang], .e-content")].filter(
-    (block) =>
-      closest(block, ANY_POST) === post && !post.contains(block.closest(NOT_THE_TEXT)) && !isHidden(block),
-  );
-  const outermost = blocks.filter(
-    (block) => !blocks.some((other) => other !== block && other.contains(block)),
-  );
-  /** @param {Element} element */
-  const aside = (element) => element.matches(`${NOT_THE_TEXT}, ${ANY_POST}`) || isHidden(element);
-  const text = tidy((outermost.length ? outermost : [post]).map((block) => textOf(block, aside)).join(" "));
-  return text.length <= LONGEST_POST ? text : "";
-}
+const PERMALINK =
+  /\/(status(es)?|posts?|p|reel|videos?|comments|notes|permalink)\/[^/]|[?&]((story_)?fbid|v)=/;
 
 /**
- * The day that a picture was posted, as YYYY-MM-DD. A wrong date is worse than none.
- * @param {Element} picture @param {Post | undefined} post
+ * @param {Element} picture
+ * @param {Element} [boundary] The search goes no further out than this.
+ * @returns {Post | undefined}
  */
-export function postedOn(picture, post) {
-  const page = picture.ownerDocument;
-  const isStory = !post?.social && (!post || post.element.querySelector("h1") || !post.text);
-  const own = post && dateIn(post.element);
-  const found = post?.social ? own : isStory ? (dateOfPage(page) ?? own) : (own ?? dateOfPage(page));
-  // A year of another calendar, such as Thailand's 2567, would lie in the future.
-  return found && Date.parse(found) < Date.now() + 2 * 86_400_000 ? found : undefined;
+export function postOf(picture, boundary) {
+  const ruled = ruleFor(picture, boundary);
+  const found = postByStructure(picture, ruled?.element ?? boundary);
+  if (!ruled) return found && fromStructure(found, picture);
+  const post = fromRule(ruled.element, ruled.site, picture);
+  // A quote or a comment that the rule does not know: it has its own stamp, and lacks the post's words.
+  const inner =
+    found &&
+    found.element !== ruled.element &&
+    found.passages.stamps.length > 0 &&
+    !post.words.some(({ element }) => post.sure && holds(found.element, element) && ruled.site.text) &&
+    layoutOf(ruled.element).stamps.some(({ element }) => !holds(found.element, element));
+  return inner ? { ...fromStructure(found, picture, ruled.site), site: ruled.site } : post;
 }
 
-/** @param {Element} post */
-function dateIn(post) {
-  const stamp = post.getAttribute("created-timestamp");
-  if (stamp) return day(stamp);
-  const quoted = "div[role=link], .status__quote, blockquote, figcaption, [data-testid=tweetText]";
-  for (const element of post.querySelectorAll(
-    "time, [data-utime], a[data-tooltip], a[href*='/post'][aria-label]",
-  )) {
-    const holder = element.closest(`${quoted}, ${ANY_POST}`);
-    if (holder && holder !== post && post.contains(holder)) continue;
-    const seconds = Number(element.getAttribute("data-utime"));
-    const labels = ["datetime", "data-tooltip", "aria-label", "title"].map((name) =>
-      element.getAttribute(name),
+/** The nearest post, or quote in one, that a site's rule names. @param {Element} picture @param {Element} [boundary] */
+function ruleFor(picture, boundary) {
+  const around = [...lineage(picture)].filter((at) => !boundary || holds(boundary, at));
+  for (const [index, element] of around.entries()) {
+    const site = SITES.find(
+      (it) => element.matches(it.post) && (!it.picture || closest(picture, it.picture)),
     );
-    const found = seconds
-      ? localDay(new Date(seconds * 1000))
-      : [...labels, element.textContent].map(day).find(Boolean);
-    if (found) return found;
+    if (!site) continue;
+    const quote = around.slice(1, index).find((at) => site.quote && at.matches(site.quote));
+    return { element: quote ?? element, site };
   }
   return undefined;
 }
 
-/** @param {Document} page */
-function dateOfPage(page) {
-  const meta = page.querySelector(
-    "meta[property='article:published_time'], meta[name='article:published_time'], meta[itemprop=datePublished]",
+/** @param {Found} found @param {Element} picture @param {Site} [site] @returns {Post} */
+function fromStructure({ element, passages, social, doubtful }, picture, site) {
+  const own = passages.own.map((words) => ({
+    ...words,
+    ...readWhole(words.element, words.text, element, site),
+  }));
+  // With no words of its own, a comment may be the author's after all. A site's rule has settled that.
+  const others = site ? [] : passages.others.map((words) => ({ ...words, cut: false }));
+  const days = new Set(passages.stamps.flatMap(({ day }) => day ?? []));
+  const borrowed = doubtful || (days.size > 1 && !passages.clear);
+  return {
+    element,
+    words: own.length && passages.clear && !doubtful ? own.slice(0, 1) : [...own, ...others],
+    sure: own.length ? passages.clear && !doubtful : !social || others.length === 0,
+    social,
+    day: borrowed ? undefined : (machineDay(element) ?? [...days][0]),
+    address: social && !borrowed ? linkOf(element, passages, picture, site) : undefined,
+  };
+}
+
+/** @param {Element} element @param {Site} site @param {Element} picture @returns {Post} */
+function fromRule(element, site, picture) {
+  const nested = [site.quote, site.picture ? "" : site.post].filter(Boolean).join();
+  /** Whether something is no part of a quoted post, or of what the rule leaves out. @param {Element} found */
+  const isOwn = (found) =>
+    ![...lineage(found)].some(
+      (at) =>
+        at !== element &&
+        holds(element, at) &&
+        !holds(at, picture) &&
+        [nested, site.not].some((it) => it && at.matches(it)),
+    );
+  /** @param {string[]} [selectors] */
+  const find = (selectors = []) => selectors.flatMap((it) => [...element.querySelectorAll(it)]).find(isOwn);
+  /** @param {Element} [body] */
+  const read = (body) => (body ? textOf(body, (at) => isControl(at) || isHidden(at) || !isOwn(at)) : "");
+
+  const layout = layoutOf(element, site.not);
+  const [lines, stamps] = [
+    layout.lines.filter((it) => isOwn(it.element)),
+    layout.stamps.filter((it) => isOwn(it.element)),
+  ];
+  const passages = new Passages(element, { ...layout, lines, stamps }, picture);
+  const general = fromStructure({ element, passages, social: true, doubtful: false }, picture, site);
+  const stamp =
+    site.stamp && [...element.querySelectorAll(site.stamp)].map((at) => stampOf(at, true)?.day).find(Boolean);
+  const post = {
+    ...general,
+    site,
+    day: stamp || general.day,
+    address: site.picture ? undefined : general.address,
+  };
+
+  const [heading, body] = [find(site.title), find(site.text)];
+  const title = read(heading) || element.getAttribute(site.titleAttribute ?? "") || "";
+  if (!title && !body) {
+    // Where the rule finds other posts' words, this one has none, and whatever else was found is in doubt.
+    const stillHolds =
+      element.matches(site.post) &&
+      site.text?.some((it) => element.ownerDocument.querySelector(`:is(${site.post}) :is(${it})`));
+    return { ...post, sure: !post.words.length || (post.sure && !stillHolds) };
+  }
+  const marked = Boolean(site.cut && find([site.cut])?.checkVisibility());
+  const { text, cut } = body ? readWhole(body, read(body), element, site, marked) : { text: "", cut: false };
+  const all = tidy(`${title} ${text}`);
+  return { ...post, words: all ? [{ element: heading ?? body ?? element, text: all, cut }] : [], sure: true };
+}
+
+/** The address that the post's stamp links to, or its one link that looks like a post's. */
+function linkOf(
+  /** @type {Element} */ post,
+  /** @type {Passages} */ passages,
+  /** @type {Element} */ picture,
+  /** @type {Site | undefined} */ site,
+) {
+  /** @param {Element | null | undefined} link */
+  const address = (link) => checked(link?.getAttribute("href"), post, site);
+  const stamped = passages.stamps.map(({ element }) =>
+    address(closest(element, "a[href]") ?? element.querySelector("a[href]")),
   );
-  const linked = [...page.querySelectorAll("script[type='application/ld+json']")].map(
-    (script) => /"datePublished"\s*:\s*"([^"]+)"/.exec(script.textContent ?? "")?.[1],
+  const direct = stamped.find((url) => url && PERMALINK.test(url)) ?? stamped.find(Boolean);
+  const known = direct ?? (site && addressOf(post, site));
+  if (known) return known;
+  const inText = (/** @type {Element} */ link) =>
+    passages.own.some(({ element, text }) => holds(element, link) && text !== tidy(link.textContent ?? ""));
+  const links = [closest(picture, "a[href]"), ...post.querySelectorAll("a[href]")].filter(
+    (link) => link && passages.owns(link) && !inText(link),
   );
-  return [meta?.getAttribute("content"), ...linked].map(day).find(Boolean);
+  const urls = links.flatMap((link) => address(link) ?? []).filter((url) => PERMALINK.test(url));
+  const [shortest] = urls.toSorted((a, b) => a.length - b.length);
+  return urls.every((url) => url.startsWith(shortest)) ? shortest : undefined;
 }
 
-/** Reads ISO dates, and English ones that name the month. @param {string | null | undefined} text */
-function day(text) {
-  const iso = /^\s*(\d{4}-\d\d-\d\d)(?!\d)/.exec(text ?? "")?.[1];
-  if (iso) return new Date(iso).toJSON()?.startsWith(iso) && iso > "1990" ? iso : undefined;
-  const month = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\\.?";
-  const written = new RegExp(`\\b(?:${month} \\d{1,2},?|\\d{1,2} ${month},?) \\d{4}\\b`).exec(
-    text ?? "",
-  )?.[0];
-  return written && localDay(new Date(written));
+/** The address that a site's rule puts together. @param {Element} post @param {Site} site */
+function addressOf(post, site) {
+  /** @param {string | Value} piece */
+  const value = (piece) => {
+    if (typeof piece === "string") return piece;
+    const text = (piece.at ? post.querySelector(piece.at) : post)?.getAttribute(piece.attribute);
+    return piece.pattern ? piece.pattern.exec(text ?? "")?.[0] : text;
+  };
+  const pieces = site.address?.map(value) ?? [];
+  return post.matches(site.post) && pieces.every(Boolean) ? checked(pieces.join(""), post, site) : undefined;
 }
 
-/** @param {Date} date */
-function localDay(date) {
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 10);
-}
-
-/** A social post's own address, which says more than that of the feed. @param {Post | undefined} post */
-export function addressOfPost(post) {
-  if (!post?.social) return undefined;
-  const link = post.element.querySelector("a[href]:has(time), a[data-tooltip][href*='/post/']");
-  const address = post.element.getAttribute("permalink") ?? link?.getAttribute("href");
-  const url = address ? URL.parse(address, post.element.baseURI) : null;
-  return url?.host === post.element.ownerDocument.location?.host ? url?.href : undefined;
+/**
+ * A whole address without its tracking. A page may not name another site's as its own.
+ * @param {string | null | undefined} href @param {Element} post @param {Site} [site]
+ */
+function checked(href, post, site) {
+  const url = href && !/^[#?]/.test(href) ? URL.parse(href, post.baseURI) : null;
+  if (!url || !/^https?:$/.test(url.protocol)) return undefined;
+  if (url.host !== post.ownerDocument.location?.host && !site?.hosts?.includes(url.host)) return undefined;
+  for (const name of [...url.searchParams.keys()]) if (/^(__|utm_)/.test(name)) url.searchParams.delete(name);
+  url.pathname = url.pathname.replace(/(?<=\/status\/\d+)\/.*/, "");
+  return url.href;
 }

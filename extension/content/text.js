@@ -2,7 +2,7 @@
 
 import { shadowOf, styleOf } from "./dom.js";
 
-const NEVER = "script, style, noscript, template, svg, video, audio, select, textarea, iframe";
+export const NEVER = "script, style, noscript, template, svg, video, audio, select, textarea, iframe";
 
 /** @param {string} text */
 export const tidy = (text) =>
@@ -13,6 +13,21 @@ export const tidy = (text) =>
 
 /** @param {Document} page */
 export const selectedText = (page) => tidy(page.getSelection()?.toString() ?? "");
+
+/** The emoji that a small picture draws, if it does. @param {Element} element */
+export function emojiOf(element) {
+  const alt = element.getAttribute("alt") ?? "";
+  return /^[^\p{L}]{1,16}$/u.test(alt) && /\p{Emoji_Presentation}|\p{Extended_Pictographic}/u.test(alt)
+    ? alt
+    : "";
+}
+
+/** The nodes that are drawn inside an element. @param {Element} element @returns {Node[]} */
+export function childrenOf(element) {
+  const assigned =
+    element.localName === "slot" ? /** @type {HTMLSlotElement} */ (element).assignedNodes() : [];
+  return assigned.length ? assigned : [...(shadowOf(element) ?? element).childNodes];
+}
 
 /**
  * Text with a space between blocks, and with emoji that are drawn as pictures.
@@ -25,19 +40,10 @@ export function textOf(root, skip = () => false) {
     if (node.nodeType === Node.TEXT_NODE) return node.nodeValue ?? "";
     if (node.nodeType !== Node.ELEMENT_NODE) return "";
     const element = /** @type {Element} */ (node);
-    if (element.localName === "img") {
-      const alt = element.getAttribute("alt") ?? "";
-      return /^[^\p{L}]{1,16}$/u.test(alt) && /\p{Emoji_Presentation}|\p{Extended_Pictographic}/u.test(alt)
-        ? alt
-        : "";
-    }
+    if (element.localName === "img") return emojiOf(element);
     if (element.localName === "br" || element.matches(NEVER) || (element !== root && skip(element)))
       return " ";
-    const assigned =
-      element.localName === "slot" ? /** @type {HTMLSlotElement} */ (element).assignedNodes() : [];
-    const text = (assigned.length ? assigned : [...(shadowOf(element) ?? element).childNodes])
-      .map(read)
-      .join("");
+    const text = childrenOf(element).map(read).join("");
     return ["inline", "contents"].includes(styleOf(element).display) ? text : ` ${text} `;
   }
   return tidy(read(root));
