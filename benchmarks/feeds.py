@@ -73,7 +73,9 @@ class Reading:
             "address": ("" if address.startswith("/feed/") else address, self.address),
             "cut": (bool(self.answer.get("caption_cut")), self.mark == "cut"),
         }
-        return {name: "wrong" if ours else "missing" for name, (ours, right) in found.items() if ours != right}
+        return {
+            name: "wrong" if ours else "missing" for name, (ours, right) in found.items() if ours != right
+        }
 
 
 def open_context(browser: Browser) -> BrowserContext:
@@ -118,7 +120,9 @@ def main() -> None:
             readings = list(read_pages(context, folder, rules=rules))
             for reading in readings if arguments.misses and folder == "tuning" else ():
                 if reading.faults or reading.outcome != ("asked" if reading.mark == "ask" else "right"):
-                    print(f"{reading.page} {reading.faults}\n  wanted {reading.words!r}\n  read   {reading.fields}")
+                    print(
+                        f"{reading.page} {reading.faults}\n  wanted {reading.words!r}\n  read   {reading.fields}"
+                    )
             print(json.dumps({"pages": folder, "rules": rules, **summarise(readings)}))
 
 

@@ -12,7 +12,7 @@ import { postOf } from "./posts.js";
 /** @import { Fields } from "../lib/types.js" */
 /** @import { Post } from "./posts.js" */
 
-/** @typedef {{text: string, from: string, cut?: boolean, element?: Element, day?: string, address?: string}} Candidate */
+/** @typedef {{text: string, from: string, cut?: boolean, day?: string, address?: string}} Candidate */
 /**
  * If it is `sure`, the first candidate is the caption, or there is none.
  * @typedef {{candidates: Candidate[], sure: boolean, post?: Post, day?: string, address?: string}} Reading
@@ -42,13 +42,6 @@ export function readClaim(picture, selection) {
     : { ...none, choices: candidates.slice(0, MOST_CHOICES).map(fieldsOf) };
 }
 
-/** The element that holds a picture's words, where it is known. @param {Element} picture */
-export function captionElement(picture) {
-  const { candidates, sure } = read(picture);
-  const figure = closest(picture, "figure")?.querySelector("figcaption") ?? undefined;
-  return (sure && candidates[0]?.element) || figure;
-}
-
 /** @param {Element} picture @returns {Reading} */
 function read(picture) {
   const lightbox = lightboxOf(picture);
@@ -71,7 +64,7 @@ function read(picture) {
   const completed = theirs.map((candidate) => {
     const stem = candidate.text.replace(/\s*(…|\.\.\.)$/, "");
     const full = own.find(({ text }) => text.startsWith(stem));
-    return full ? { ...candidate, text: full.text, cut: full.cut, element: full.element } : candidate;
+    return full ? { ...candidate, text: full.text, cut: full.cut } : candidate;
   });
   const candidates = distinct([...completed, ...(here.sure ? own : [])]);
   const agreed = new Set(origins.map(({ day, address }) => `${day} ${address}`)).size === 1;
@@ -129,7 +122,7 @@ function readAt(picture, boundary) {
 
 /** @param {Post} post @param {string} [day] @returns {Candidate[]} */
 const wordsOf = ({ words, address }, day) =>
-  words.map(({ text, cut, element }) => ({ from: "post", text, cut, element, day, address }));
+  words.map(({ text, cut }) => ({ from: "post", text, cut, day, address }));
 
 /** @param {Element} picture @param {Post | undefined} post */
 function dayOfArticle(picture, post) {

@@ -43,6 +43,24 @@ export const holds = (outer, inner) =>
   outer.contains(inner) ||
   (outer.getRootNode() !== inner.getRootNode() && [...lineage(inner)].includes(outer));
 
+/** The element, then each one around it, short of `outer`. @param {Element} element @param {Element} outer */
+export function* upTo(element, outer) {
+  for (const at of lineage(element)) {
+    if (at === outer) return;
+    yield at;
+  }
+}
+
+/** Whether an element starts before another in the markup. @param {Element} element @param {Element} other */
+export const isBefore = (element, other) =>
+  Boolean(element.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING);
+
+/** Whether two elements stand side by side. @param {Element} element @param {Element} other */
+export function inOneRow(element, other) {
+  const [a, b] = [element, other].map((at) => at.getBoundingClientRect());
+  return element !== other && a.top < b.bottom - 2 && b.top < a.bottom - 2;
+}
+
 /** The words that a page's authors gave an element. @param {Element} element */
 export const namesOf = (element) =>
   ["class", "id", "itemprop", "slot", "data-testid", "data-component"]

@@ -17,12 +17,16 @@ import { childrenOf, emojiOf, NEVER, tidy } from "./text.js";
  */
 
 export const CONTROLS = "button, [role=button], summary, tp-yt-paper-button";
-const NO_CONTENT = "input, [contenteditable=true], [role=menu], [role=tooltip], [role=textbox]";
+const NO_CONTENT = "input, [contenteditable=true], [role=menu], [role=tooltip], [role=textbox], [popover]";
 const PORTRAIT_SIDES = { least: 20, most: 72 };
 const LONGEST_LABEL = 40;
 
 /** @param {Piece[]} pieces */
 export const textOfPieces = (pieces) => tidy(pieces.map(({ text }) => text).join(""));
+
+/** The stamp or portrait that comes first. @param {Layout} layout @returns {Portrait | undefined} */
+export const firstMark = ({ stamps, portraits }) =>
+  [...stamps.slice(0, 1), ...portraits.slice(0, 1)].sort((a, b) => a.order - b.order)[0];
 
 /** Words, counting two characters as one in scripts that leave no spaces. @param {string} text */
 export const countWords = (text) =>

@@ -48,10 +48,15 @@ class Vocabulary {
   /** The other words of a written date, such as "de" and "年". @type {Set<string>} */
   joints = new Set();
   monthFirst = false;
+  /** "am" and "pm", which some scripts join to the word before. @type {string[]} */
+  periods;
 
   /** @param {string} language */
   constructor(language) {
     this.language = language;
+    const clock = new Intl.DateTimeFormat(language, { hour: "numeric", hour12: true });
+    const parts = [9, 21].flatMap((hour) => clock.formatToParts(new Date(2024, 0, 1, hour)));
+    this.periods = parts.filter(({ type }) => type === "dayPeriod").map(({ value }) => plain(value));
     for (const unit of /** @type {Age["unit"][]} */ (Object.keys(SECONDS))) this.#learnAges(unit);
     for (const width of WIDTHS.slice(0, 2)) this.#learnDates(width);
   }
@@ -139,7 +144,7 @@ class Vocabulary {
 /** @type {Map<string, Vocabulary>} */
 const vocabularies = new Map();
 
-/** @param {string} language */
+/** @param {string} language @returns {Vocabulary} */
 function vocabularyOf(language) {
   let vocabulary = vocabularies.get(language);
   try {
@@ -187,14 +192,16 @@ function readPart(text, vocabulary, now, expected) {
   const [before, after] = text.split(CLOCK).map((part) => part.trim());
   const timed = after !== undefined;
   if (timed && before && after.length > 10) return undefined;
-  const words = tokens(before || after || "");
-  const figures = /\d+([./-]) ?\d\d?\1 ?\d+/.exec(before || after || "")?.[0];
+  const period = (timed && vocabulary.periods.find((it) => before.endsWith(it))) || "";
+  const day = before.slice(0, before.length - period.length);
+  const words = tokens(day || after || "");
+  const figures = /\d+([./-]) ?\d\d?\1 ?\d+/.exec(day || after || "")?.[0];
   if (figures && words.length <= (timed ? 5 : 3)) return inFigures(figures, vocabulary, now);
-  const [, month, day] = (expected && /^(\d\d?)-(\d\d?)$/.exec(text)) || [];
-  if (month) return dated(undefined, Number(month), Number(day), now);
+  const [, month, date] = (expected && /^(\d\d?)-(\d\d?)$/.exec(text)) || [];
+  if (month) return dated(undefined, Number(month), Number(date), now);
   // Between a day and its time stand up to two words, such as "a las".
   for (const spare of timed ? [0, 1, 2] : [0]) {
-    const kept = before ? words.slice(0, Math.max(0, words.length - spare)) : words.slice(spare);
+    const kept = day ? words.slice(0, Math.max(0, words.length - spare)) : words.slice(spare);
     const found =
       vocabulary.age(kept, now) ??
       vocabulary.date(kept, now) ??

@@ -2,7 +2,7 @@
 // stamp, and others like it before and after.
 
 import { holds, lineage } from "./dom.js";
-import { layoutOf } from "./lines.js";
+import { firstMark, layoutOf } from "./lines.js";
 import { Passages, POSTS } from "./passages.js";
 
 /** @import { Layout } from "./lines.js" */
@@ -49,10 +49,10 @@ function isStory(element, passages, layout) {
 }
 
 /** Whether the first stamp is that of a row which lacks the picture, as under a banner. */
-function isBesideFeed(/** @type {Layout} */ { stamps, portraits }, /** @type {Element} */ picture) {
-  const [first] = [...stamps, ...portraits].sort((a, b) => a.order - b.order);
+function isBesideFeed(/** @type {Layout} */ layout, /** @type {Element} */ picture) {
+  const first = firstMark(layout);
   const around = first ? [...lineage(first.element)].filter((at) => !holds(at, picture)) : [];
-  const isDated = (/** @type {Element} */ at) => stamps.some(({ element }) => holds(at, element));
+  const isDated = (/** @type {Element} */ at) => layout.stamps.some(({ element }) => holds(at, element));
   return around.some(
     (at) =>
       at.matches(POSTS) ||
@@ -75,7 +75,9 @@ export function postByStructure(picture, boundary) {
     if (element.matches("html, body") || element.querySelectorAll("*").length > LARGEST_POST) break;
     const declared = element.matches(POSTS);
     const layout =
-      declared || (!news && (element.childNodes.length > 1 || element.shadowRoot)) ? layoutOf(element) : undefined;
+      declared || (!news && (element.childNodes.length > 1 || element.shadowRoot))
+        ? layoutOf(element)
+        : undefined;
     if (layout && (declared || marksOf(layout))) {
       const passages = new Passages(element, layout, picture);
       // The words or the stamp may lie a little further out, but another post's must not be taken in.

@@ -1,12 +1,54 @@
 // The picture and caption that were checked, and the form to correct them.
 
+import { t } from "../lib/language.js";
 import { button, field, form, h, link, outcomeLine, refresh } from "./dom.js";
 import { markedCaption } from "./findings.js";
 import { regionEditor } from "./region.js";
-import { CAPTION_SOURCES, CAPTURES, formatDay, siteOf } from "./words.js";
+import { formatDay, siteOf } from "./words.js";
 
 /** @import { Actions } from "../lib/check.js" */
 /** @import { Report } from "../lib/types.js" */
+
+/** Where the words came from, by the report's `caption_from`. @type {Record<string, string>} */
+const ORIGINS = {
+  "": t("Caption as it was given."),
+  selection: t("Caption from your selection."),
+  figure: t("Caption from the figure."),
+  post: t("Caption from the post."),
+  chosen: t("Caption picked by you from the page."),
+  edited: t("Caption edited by you."),
+  beneath: t("Caption from the text under the picture."),
+  alt: t("Caption from the alt text."),
+  screenshot: t("Caption read from the screenshot."),
+  "printed text": t("Caption read from the picture itself."),
+};
+
+/** How the picture was taken from the page, by the report's `capture`. @type {Record<string, string>} */
+const CAPTURES = {
+  file: t("Picture from its file."),
+  screenshot: t("A screenshot, not the picture's own file."),
+  frame: t("A frame of the video."),
+  poster: t("The video's poster."),
+  canvas: t("Copied from a canvas."),
+  drawing: t("Redrawn from the page."),
+};
+
+/** Where the words and the picture came from, and when and where they were posted. @param {Report} report */
+function provenance({ claim, caption_from: origin, capture }) {
+  const from = ORIGINS[origin ?? ""] ?? t("Caption from {origin}.", { origin: origin ?? "" });
+  const taken = capture && (CAPTURES[capture] ?? `${capture}.`);
+  const parts = [
+    claim.caption && from,
+    taken && h(capture === "screenshot" ? "strong" : "span", {}, taken),
+    claim.posted && t("Posted {day}.", { day: formatDay(claim.posted) }),
+    siteOf(claim.page_url) && link(claim.page_url, siteOf(claim.page_url)),
+  ];
+  return h(
+    "p",
+    "small muted provenance",
+    parts.flatMap((part) => (part ? [part, " "] : [])),
+  );
+}
 
 /** @param {Actions} actions @param {HTMLElement} picture */
 export function claimView(actions, picture) {
@@ -27,14 +69,14 @@ export function claimView(actions, picture) {
   });
   const editor = form(
     () => outcome.attempt(() => actions.retry(changes())),
-    field("Caption", caption),
-    field("Posted on", posted),
+    field(t("Caption"), caption),
+    field(t("Posted on"), posted),
     region.element,
     h(
       "div",
       "row",
-      h("button", "primary", "Check again"),
-      button("Keep as it is", () => edit(false)),
+      h("button", "primary", t("Check again")),
+      button(t("Keep as it is"), () => edit(false)),
     ),
     outcome.element,
   );
@@ -55,29 +97,33 @@ export function claimView(actions, picture) {
   /** @param {Report} report */
   function show(report) {
     claim = report.claim;
-    const { caption: text, posted: date, page_url: page } = claim;
-    const from =
-      report.caption_from && (CAPTION_SOURCES[report.caption_from] ?? `from ${report.caption_from}`);
-    const capture = report.capture && (CAPTURES[report.capture] ?? report.capture);
+    const text = claim.caption;
     const screenshot = report.caption_from === "screenshot" || claim.parts[0]?.kind === "screenshot";
-    const label = screenshot ? "Correct the words, date or picture" : text ? "Edit caption" : "Add a caption";
+    const label = screenshot
+      ? t("Correct the words, date or picture")
+      : text
+        ? t("Edit caption")
+        : t("Add a caption");
     const conflicts = report.findings.map(({ stance, caption_span: span }) => [stance, span]);
-    refresh(words, [claim, conflicts], () => [
+    refresh(words, [claim, conflicts, report.caption_from], () => [
       text
         ? h(
             "p",
             { class: "caption", dir: "auto", tabindex: text.length > 280 ? 0 : null },
             markedCaption(report),
           )
-        : h("p", "caption muted", "No caption was found, so this shows only where the picture has been."),
-      h(
-        "p",
-        "small muted provenance",
-        text && from && `Caption ${from}. `,
-        capture && h(report.capture === "screenshot" ? "strong" : "span", {}, `${capture}. `),
-        date && `Posted ${formatDay(date)}. `,
-        siteOf(page) && link(page, siteOf(page)),
-      ),
+        : h("p", "caption muted", t("No caption was found, so this shows only where the picture has been.")),
+      report.claim.caption_cut &&
+        h(
+          "p",
+          "small cut",
+          h(
+            "strong",
+            {},
+            t("The post goes on past these words. Open all of it, and verify the picture again."),
+          ),
+        ),
+      provenance(report),
       h(
         "div",
         "row",
@@ -86,7 +132,7 @@ export function claimView(actions, picture) {
     ]);
   }
 
-  const attributes = { class: "claim", "aria-label": "What was checked" };
+  const attributes = { class: "claim", "aria-label": t("What was checked") };
   return {
     element: h("section", attributes, h("div", "thumbnail", picture), h("div", {}, words, editor)),
     show,
