@@ -58,6 +58,11 @@ class Vocabulary {
     const parts = [9, 21].flatMap((hour) => clock.formatToParts(new Date(2024, 0, 1, hour)));
     this.periods = parts.filter(({ type }) => type === "dayPeriod").map(({ value }) => plain(value));
     for (const unit of /** @type {Age["unit"][]} */ (Object.keys(SECONDS))) this.#learnAges(unit);
+    // Sites shorten a unit to its initial, which in English may be another's: "2h" is two days in Indonesian.
+    for (const [shape, age] of [...this.ages]) {
+      const initial = /^# \p{sc=Latin}(?=\p{L}+$)/u.exec(shape)?.[0];
+      if (initial && !age.ago && !this.ages.has(initial)) this.ages.set(initial, age);
+    }
     for (const width of WIDTHS.slice(0, 2)) this.#learnDates(width);
   }
 
