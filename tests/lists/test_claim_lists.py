@@ -73,7 +73,7 @@ def test_notes_are_not_checked_as_captions_unasked(claims):
     with pytest.raises(BadInput, match="--column caption=notes"):
         claims(text)
     assert asked(claims(text, "caption=")) == [("a.jpg", "")]
-    with pytest.raises(BadInput, match='no column "story". The list has "image", "notes"'):
+    with pytest.raises(BadInput, match=r'no column "story"\. The list has "image", "notes"'):
         claims(text, "caption=story")
 
 
@@ -89,7 +89,7 @@ def test_a_sheet_of_notes_is_passed_over_and_two_lists_are_a_question(claims, tm
     assert asked(claims(workbook([["How to use this file"]], others={"Claims": PLAIN}))) == [("a.jpg", SAID)]
 
     two = workbook(PLAIN, others={"April": [PLAIN[0], ["b.jpg", "Snow"]]})
-    with pytest.raises(BadInput, match='"Tips" and "April". Choose, as in --sheet Tips'):
+    with pytest.raises(BadInput, match=r'"Tips" and "April"\. Choose, as in --sheet Tips'):
         claims(two)
     assert asked(claims(two, sheet="april")) == [("b.jpg", "Snow")]
     with pytest.raises(BadInput, match='"Tips" and "April"'):

@@ -160,7 +160,7 @@ async def test_an_upload_that_stalls_can_be_stopped_and_leaves_nothing(client):
     sending = asyncio.create_task(
         client.call("POST", "/v1/archive/import", 202, data=stalling(), headers=headers)
     )
-    while (await client.call("GET", "/v1/archive/import"))["state"] != "running":  # noqa: ASYNC110
+    while (await client.call("GET", "/v1/archive/import"))["state"] != "running":
         await asyncio.sleep(0.05)
     await client.call("POST", "/v1/archive/import", 429, data=files_form([("b.jpg", PICTURE)]))
 
