@@ -138,9 +138,15 @@ def test_columns_that_only_look_like_ours_are_left_alone(claims):
     assert (claim.language, claim.page_url, claim.posted, claim.error) == ("", "", "", "")
 
 
+def test_a_column_of_links_may_say_that_there_is_none(claims):
+    found = claims(f"image,caption,Link\na.jpg,x,{WEB}\nb.jpg,x,on WhatsApp")
+
+    assert [claim.page_url for claim in found] == [WEB, ""]
+
+
 def test_json_objects_may_differ_in_their_keys(claims):
     found = claims(
-        '{"Image": "a.jpg", "Caption": "One"}\n{"image": "b.jpg", "caption": "Two", "n": 2}\n{"image": "c.jpg"}'
+        '{"Image": "a.jpg", "Caption": "One"}\n{"image": "b.jpg", "caption": "Two", "n": 2}\n{"image": "c"}'
     )
 
     assert asked(found[:2]) == [("a.jpg", "One"), ("b.jpg", "Two")]
@@ -159,11 +165,12 @@ FAR = b'<row r="%d"><c r="XFD%d"><v>1</v></c></row>'
     [
         (b"<worksheet", LAUGHS, BadInput),
         (END, b" " * 20_000_000 + END, TooLarge),
+        (END, END + b"".join(b"<a/>" * 150 + b"<b%d/>" % (n * n) for n in range(35_000)), TooLarge),
         (END, b"".join(FAR % (n, n) for n in range(3, 200)) + END, TooLarge),
         (b'ref="A2"', b'ref="A1:XFD1048576"', TooLarge),
         (END, END + b"<mergeCells>" + b'<mergeCell ref="A2:A1048576"/>' * 3 + b"</mergeCells>", TooLarge),
     ],
-    ids=["entities", "zip", "far cells", "linked range", "merged ranges"],
+    ids=["entities", "zip", "tags", "far cells", "linked range", "merged ranges"],
 )
 def test_a_small_workbook_that_would_fill_the_memory_is_refused(claims, old, new, error):
     with pytest.raises(error, match="workbook"):

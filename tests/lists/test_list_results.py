@@ -49,7 +49,7 @@ def test_a_workbook_comes_back_with_its_own_columns_and_ours(cli, models, web, t
     assert list(file) == [*own, "cutline_verdict", *COLUMNS[1:]]
     assert list(file.values())[:6] == [*rows[2], "misleading"]
     assert (address["caption_checked"], address["earliest_words"]) == ("Valencia ayer", "Floods in Chennai.")
-    assert sheet_of(data)["B3"].hyperlink.target == web.url("/picture")
+    assert [cell.hyperlink.target for cell in sheet_of(data)["B"][1:3]] == ["a%20b.jpg", web.url("/picture")]
     assert (private["cutline_verdict"], private["line"], "localhost" in private["error"]) == (None, 5, True)
     assert len(web.requests) == 1
     assert sorted(path.name for path in tmp_path.glob("out*")) == ["out.xlsx"]
@@ -95,7 +95,7 @@ def test_no_text_becomes_a_formula():
     ]
 
 
-def test_a_formulas_saved_value_is_kept_and_only_web_links_are():
+def test_a_formulas_saved_value_is_kept_and_a_link_to_a_program_is_not():
     data = workbook([["image", "caption", "n"], ["a.jpg", "x", "=1+1"]], links={"B2": "file://host/run.exe"})
 
     sheet = sheet_of(unchecked(listed(altered(data, b"<v></v>", b"<v>2</v>")), "xlsx"))

@@ -74,6 +74,8 @@ def verify_list(
 ) -> None:
     read_claim(None, defaults)
     rows, good = listed.claims(order), 0
+    if not order and listed.has_ambiguous_dates():
+        note("Some dates can be read in two ways. To check their lines, add --date-order dmy or mdy.")
     files = [find_picture(row.file, path.parent) for row in rows]
 
     async def work(writers: Sequence[Write]) -> None:

@@ -64,10 +64,17 @@ class ClaimList:
     def cell(self, line: Line, role: Role) -> str:
         return line.cells[self.columns[role]] if role in self.columns else ""
 
+    def _is_named(self, role: Role) -> bool:
+        return role in self.columns and plain_name(self.names[self.columns[role]]) == role
+
     def claims(self, order: Order | None = None) -> list[ListedClaim]:
         """A claim for each line. Unless an `order` is given, one 25/12/2020 settles it for the column."""
         order = order or _order_of(self.cell(line, "posted") for line in self.lines)
         return [self._claim(line, order) for line in self.lines]
+
+    def has_ambiguous_dates(self) -> bool:
+        claims = self.claims()
+        return any(claim.error for claim in claims) and claims not in (self.claims("dmy"), self.claims("mdy"))
 
     def _claim(self, line: Line, order: Order | None) -> ListedClaim:
         def filled(role: Role) -> str:
@@ -79,6 +86,7 @@ class ClaimList:
         file = "" if address == spellings[0] else spellings[0]
         if not (file or address):
             error = error or say("The line names no image.")
+        page = target(filled("page_url"))  # A column of links may also say where there was none: "WhatsApp".
         try:
             posted = posted and parse_date(posted, order=order).isoformat()
         except BadInput as fault:
@@ -89,7 +97,7 @@ class ClaimList:
             image_url=address,
             caption=str(self.cell(line, "caption")),
             posted=posted,
-            page_url=target(filled("page_url")),
+            page_url=page if re.match(r"[^\s.:]+[.:]\S", page) or self._is_named("page_url") else "",
             language=str(filled("language")),
             error=error,
         )

@@ -10,6 +10,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from datetime import datetime, time
+from itertools import accumulate
 from typing import Any
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
@@ -40,6 +41,7 @@ _LINKING = re.compile(
 _MOST_COMPRESSED = 200
 """Sheets pack to about a twentieth of their size."""
 _SMALL_BYTES = 8 * 2**20
+_MOST_TAGS = 5_000_000
 
 _Place = tuple[int, int]
 
@@ -73,6 +75,9 @@ def _refuse_bomb(name: str, archive: ZipFile, size: int) -> None:
     members = archive.infolist()
     dense = any(m.file_size > max(_SMALL_BYTES, _MOST_COMPRESSED * m.compress_size) for m in members)
     if dense or sum(member.file_size for member in members) > size + limits.WORKBOOK_BYTES:
+        raise TooLarge(_too_large(name))
+    # Counting tags is quick, and parsing them is not.
+    if any(tags > _MOST_TAGS for tags in accumulate(archive.read(m).count(b"<") for m in members)):
         raise TooLarge(_too_large(name))
 
 

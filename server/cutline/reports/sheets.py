@@ -13,12 +13,14 @@ from openpyxl.cell import Cell as SheetCell
 from openpyxl.styles import Alignment, Font
 from openpyxl.xml.constants import ARC_CORE
 
-from cutline.inputs.cells import Cell, link_of
+from cutline.inputs.cells import Cell, is_picture, link_of
 from cutline.inputs.columns import letter
 
 _FORMULA = re.compile(r"(?![+-]\d+(?:[.,]\d+)?\Z)(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _LINKABLE = re.compile(r"https?://\S{1,2000}", re.IGNORECASE)
+_NEARBY = re.compile(r"[^\\/:#?][^:#?]{0,2000}")
+"""A relative path. A link to a program or to another machine is not passed on."""
 _AUTHOR = "Cutline"
 _WIDTHS = 12, 50
 _TOP, _WRAPPED = Alignment(vertical="top"), Alignment(vertical="top", wrap_text=True)
@@ -42,7 +44,7 @@ def csv_writer(file: TextIO) -> Callable[[Iterable[object]], None]:
 
 
 def write_workbook(file: BinaryIO, title: str, rows: Sequence[Sequence[object]]) -> None:
-    """Write one sheet, whose first row is its header. Dates, numbers and web links stay what they were."""
+    """Write one sheet, whose first row is its header. Dates, numbers and links stay what they were."""
     book = Workbook()
     book.properties.creator = _AUTHOR
     sheet = book.worksheets[0]
@@ -73,7 +75,10 @@ def _fill(cell: SheetCell, value: object) -> None:
     cell.alignment = _WRAPPED if " " in text else _TOP
     if _FORMULA.match(text):
         cell.quotePrefix = True  # It stays text even when the cell is edited.
-    if _LINKABLE.fullmatch(link := _NOT_XML.sub("", (isinstance(value, str) and link_of(value)) or text)):
+    own = link_of(value) if isinstance(value, str) else ""
+    if _LINKABLE.fullmatch(link := _NOT_XML.sub("", own or text)) or (
+        is_picture(own) and _NEARBY.fullmatch(link)
+    ):
         cell.hyperlink, cell.font = link, _LINK
 
 

@@ -99,9 +99,7 @@ def _reading(form: ListForm) -> ListReading:
     listed = form.read()
     roles = {at: role for role, at in listed.columns.items()}
     claims = listed.claims(form.date_order)
-    ambiguous = (
-        not form.date_order and any(claim.error for claim in claims) and listed.claims("dmy") != claims
-    )
+    ambiguous = not form.date_order and listed.has_ambiguous_dates()
     columns = [ListColumn(letter(at), name, roles.get(at)) for at, name in enumerate(listed.names)]
     return ListReading(columns, list(listed.undecided), listed.sheets, ambiguous, claims)
 
