@@ -5,6 +5,7 @@ import { area, boxOf, clip, closest, descendants, holds, lineage, styleOf, viewp
 
 const DIALOG = "dialog, [role=dialog], [aria-modal=true]";
 const SIZES = /\b(thumb(nail)?s?|small|medium|large|full(size)?|orig(inal)?|preview|\d+x\d+)\b/g;
+const SIZE_NAMES = /^(w|h|width|height|size|resize|dpr|format|quality)$/i;
 const LEAST_SIDE = 72;
 
 /** The layer over the page that holds a picture. @param {Element} picture */
@@ -18,7 +19,7 @@ export function lightboxOf(picture) {
 }
 
 /** What stays the same in a picture's address at every size. @param {string} address */
-function identity(address) {
+export function identity(address) {
   const url = URL.parse(address);
   if (!url || !/^https?:$/.test(url.protocol)) return address;
   const path = url.pathname
@@ -32,8 +33,9 @@ function identity(address) {
       .at(-1)
       ?.replace(/.*-v0-/, "") ?? "";
   if (name.length >= 10 && /\d|[a-z][A-Z]/.test(name)) return name;
-  for (const size of ["w", "h", "width", "height", "size", "name", "format", "quality"])
-    url.searchParams.delete(size);
+  for (const [key, value] of [...url.searchParams]) {
+    if (SIZE_NAMES.test(key) || !value.replace(SIZES, "")) url.searchParams.delete(key);
+  }
   return path.replace(/\/+/g, "/") + url.search;
 }
 
