@@ -9,6 +9,7 @@ import { concealed, notify } from "./layer.js";
 import { clickedFrame, locate } from "./locate.js";
 import { Overlay } from "./overlay.js";
 import { pick } from "./picker.js";
+import { settleWords } from "./question.js";
 import { Subject } from "./subject.js";
 import { selectedText } from "./text.js";
 
@@ -43,9 +44,13 @@ async function begin(key, hint) {
   try {
     const chosen = await choose(ask, hint);
     if (!chosen) return void (await ask("close"));
-    const { anchor, subject, fields } = chosen;
-    if (!chosen.picture) fields.capture = "screenshot";
-    await ask("claim", { fields, picture: chosen.picture ?? (await photograph(ask, anchor, subject)) });
+    const { anchor, subject } = chosen;
+    if (!chosen.picture) chosen.fields.capture = "screenshot";
+    const picture = chosen.picture ?? (await photograph(ask, anchor, subject));
+    const fields = await settleWords(chosen.fields);
+    if (!fields) return void (await ask("close"));
+    if (chosen.fields.choices && fields.caption) subject.pickedAs(fields);
+    await ask("claim", { fields, picture });
     // A sandboxed page, which has no origin, would not let our frames run.
     if (origin === "null" && location.protocol !== "file:") await ask("window");
     else new Overlay(key, subject, anchor.element, fields.caption, ask).open();

@@ -4,35 +4,23 @@
 import { readClaim } from "./caption.js";
 import { filesOf } from "./capture.js";
 import { area, boxOf, clip, descendants, viewport } from "./dom.js";
+import { identity } from "./lightbox.js";
 
-/** @import { Box } from "../lib/types.js" */
+/** @import { Box, Fields } from "../lib/types.js" */
 /** @typedef {{words: string, cut: boolean, link?: string}} Post */
 
 const PICTURES = "img, video, iframe, [style*='url(']";
-const SIZE_NAME = /^(w|h|width|height|size|resize|dpr|quality)$/i;
-const SIZE_VALUE = /^(thumb|small|medium|large|orig|\d+x\d+)$/i;
 const ELLIPSIS = /\s*(…|\.\.\.)$/;
 
-/** Sites ask for another size of a picture when its box changes. @param {string} address */
-function withoutSize(address) {
-  const url = /^https?:/.test(address) && URL.parse(address);
-  if (!url) return address;
-  const rest = [...url.searchParams].filter(
-    ([name, value]) => !SIZE_NAME.test(name) && !SIZE_VALUE.test(value),
-  );
-  return `${url.origin}${url.pathname}?${new URLSearchParams(rest)}`;
-}
+/** Sites ask for another size of a picture when its box changes. @param {Element} element */
+const namesOf = (element) => filesOf(element).map(identity);
 
-/** @param {Element} element */
-const namesOf = (element) => filesOf(element).map(withoutSize);
-
-/** @param {Element} picture @returns {Post} */
-function postAround(picture) {
-  const { caption, caption_cut: cut, page_url: page } = readClaim(picture, "");
+/** Where the words are unclear, all the candidates together stand for them. @param {Fields} fields @returns {Post} */
+function postIn({ caption, caption_cut: cut, page_url: page, choices }) {
   return {
-    words: caption.replace(ELLIPSIS, ""),
+    words: choices?.map((choice) => choice.caption).join("\n") ?? caption.replace(ELLIPSIS, ""),
     cut: Boolean(cut) || ELLIPSIS.test(caption),
-    link: [picture.ownerDocument.URL, document.URL].includes(page ?? "") ? undefined : page,
+    link: page === document.URL ? undefined : page,
   };
 }
 
@@ -58,7 +46,7 @@ export class Subject {
   #part;
   #width;
   #names;
-  #post;
+  #posts;
   #route = route();
 
   /** @param {import("./main.js").Anchor} anchor As it is at the moment that the user chooses it. */
@@ -67,7 +55,7 @@ export class Subject {
     this.#part = part;
     this.#width = element.matches("iframe, frame") ? 0 : boxOf(element).width;
     this.#names = new Set(namesOf(element));
-    this.#post = postAround(element);
+    this.#posts = [postIn(readClaim(element, ""))];
     /** Whether a search for it must go into shadow roots and frames. */
     this.deep = element.getRootNode() !== document;
   }
@@ -83,18 +71,26 @@ export class Subject {
   /** Whether an element holds this picture. Cheap enough for every frame. @param {Element} element */
   isPicture(element, names = namesOf(element)) {
     // Without a file or words to know it by, nothing says that another page means the same.
-    if (!element.isConnected || (!(this.#names.size && this.#post.words) && route() !== this.#route))
+    if (!element.isConnected || (!(this.#names.size && this.#posts[0].words) && route() !== this.#route))
       return false;
     return this.#names.size ? names.some((name) => this.#names.has(name)) : element === this.#first.deref();
   }
 
   /** Whether the post around an element is this one. @param {Element} element */
   isPost(element) {
-    const [then, now] = [this.#post, postAround(element)];
-    if (then.link && now.link) {
-      if (then.link !== now.link) return false;
-      if (element === this.#first.deref()) return true; // Its words may have been translated.
-    }
-    return then.words === now.words || opensInto(then, now) || opensInto(now, then);
+    const now = postIn(readClaim(element, ""));
+    return this.#posts.some((then) => {
+      if (then.link && now.link) {
+        if (then.link !== now.link) return false;
+        // A post keeps its address when its words are translated. A frame's address is that of all in it.
+        if (element === this.#first.deref() && now.link !== element.ownerDocument.URL) return true;
+      }
+      return then.words === now.words || opensInto(then, now) || opensInto(now, then);
+    });
+  }
+
+  /** Takes note of the post that the user says is meant, as for a lightbox. @param {Fields} fields */
+  pickedAs(fields) {
+    this.#posts.push(postIn(fields));
   }
 }
