@@ -11,7 +11,6 @@ import base64
 import io
 import zlib
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stderr
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
@@ -26,19 +25,20 @@ from cutline import Picture
 from cutline.matching import Matcher
 from cutline_plugins.archive.entries import Entry
 from cutline_plugins.archive.importer import Importer
+from cutline_plugins.archive.progress import Progress
+from cutline_plugins.archive.readers import built_in
 from cutline_plugins.archive.search import Search
 from cutline_plugins.archive.store import Addition, Rows, Space, Store
-from cutline_plugins.archive.terminal import Bar
 
 Work = Callable[[], object]
 
 
 class CheapModels:
-    image_model = sentence_model = "cheap"
+    image_model = candidate_model = sentence_model = "cheap"
 
-    async def embed_pictures(self, pictures: Sequence[Picture], urgent: bool = False) -> Rows:
+    async def embed_candidates(self, pictures: Sequence[Picture], urgent: bool = False) -> Rows:
         small = [np.asarray(picture.image().resize((4, 4)), np.float32).ravel() for picture in pictures]
-        return unit(np.array([row - row.mean() + 0.01 for row in small]))
+        return unit(np.array([row - row.mean() + 0.01 for row in small]).reshape(-1, 48))
 
     async def embed_sentences(self, texts: Sequence[str]) -> Rows:
         rows = [np.random.default_rng(zlib.crc32(text.encode())).normal(size=48) for text in texts]
@@ -47,7 +47,9 @@ class CheapModels:
 
 def host(folder: Path) -> Any:
     models: Any = CheapModels()
-    return SimpleNamespace(folder=folder / "archive", models=models, matcher=Matcher(models))
+    return SimpleNamespace(
+        folder=folder / "archive", models=models, matcher=Matcher(models), archive_readers=built_in
+    )
 
 
 def photo(seed: int, copy: int = 0) -> bytes:
@@ -85,8 +87,7 @@ def saved_page(size: int, folder: Path) -> Path:
 
 
 async def add(folder: Path, path: Path) -> None:
-    with redirect_stderr(io.StringIO()), Bar() as bar:
-        await Importer(host(folder), bar).add([path])
+    await Importer(host(folder), Progress()).add([path])
 
 
 def adding(write: Callable[[int, Path], Path], size: int, folder: Path) -> Work:
@@ -99,7 +100,7 @@ def adding(write: Callable[[int, Path], Path], size: int, folder: Path) -> Work:
 def searching(copies: int, others: int, folder: Path) -> Work:
     """Search among `copies` of the picture and generated entries, which share one other picture's pixels."""
     chance, other = np.random.default_rng(0), photo(1)
-    spaces = Space("pictures", "cheap"), Space("captions", "cheap")
+    spaces = Space("candidates", "cheap"), Space("captions", "cheap")
     Store(folder / "archive").add(
         Addition(
             entry=Entry(caption=f"Harbour number {number}"),

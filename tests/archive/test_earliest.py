@@ -12,6 +12,7 @@ from cutline_plugins.archive import index
 from cutline_plugins.archive.entries import Entry
 from cutline_plugins.archive.search import Search
 from cutline_plugins.archive.store import Addition, Space, Store
+from cutline_plugins.archive.views import lookup_of
 
 FIRST = Entry(
     caption="A rocket stands at Cape Canaveral.", url="https://desk.example", published=date(2015, 2, 11)
@@ -28,11 +29,11 @@ async def fill(host, picture, count, *, hashed=True, same_file=False, others=())
 
     Embedding hundreds of copies would take minutes, so each gets the picture's embedding, slightly disturbed.
     """
-    space, chance = Space("pictures", host.models.image_model), np.random.default_rng(0)
+    space, chance = Space("candidates", host.models.candidate_model), np.random.default_rng(0)
 
     async def addition(entry, shown, hashed=True):
-        hashes = [found.bits for found in await host.matcher.fingerprints(shown)] if hashed else []
-        rows = await host.matcher.embeddings(shown)
+        hashes, views = await lookup_of(host, shown.image())
+        hashes, rows = hashes if hashed else [], await host.models.embed_candidates(views)
         return Addition(entry=entry, picture=shown, hashes=hashes, vectors={space: rows})
 
     one, store = await addition(FIRST, picture, hashed), Store(host.folder)

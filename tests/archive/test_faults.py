@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 from cutline import CutlineError
-from cutline.testing import drawn_picture
 from cutline_plugins.archive.store import Store
 from support import wait_for
 
@@ -154,17 +153,3 @@ def test_a_bad_pack_installs_nothing(newsroom, tmp_path, harm, cause):
     with pytest.raises(CutlineError, match=cause):
         newsroom.run("install", tmp_path / "bad")
     assert newsroom.json("list") == []
-
-
-@pytest.mark.parametrize("form", ["pack", "database"])
-def test_version_1_still_opens(newsroom, form):
-    if form == "pack":
-        newsroom.run("install", FIXTURE)
-    else:
-        with zipfile.ZipFile(FIXTURE) as bundle:
-            bundle.extract("archive.db", newsroom.data)
-        newsroom.run("repair")
-
-    assert [(e["caption"], e["published"]) for e in newsroom.search(drawn_picture(5))] == [
-        ("Triangles", "2015-02-11")
-    ]

@@ -5,9 +5,11 @@ from datetime import date
 import numpy as np
 import pytest
 
+from benchmarks.doctoring import collage, photographed
 from benchmarks.edits import edited
 from cutline import Claim, Picture, Query
-from cutline_plugins.archive import Archive, index
+from cutline.testing import drawn_picture
+from cutline_plugins.archive import Archive, copies, index
 from cutline_plugins.archive.entries import Entry
 from cutline_plugins.archive.store import Addition, Space, Store
 
@@ -27,6 +29,24 @@ def test_an_edited_copy_finds_its_entry_after_the_originals_are_gone(filled, pho
         "archive",
     )
     assert (found["url"], found["published"]) == ("https://desk.example/astronaut", "2015-02-11")
+
+
+@pytest.mark.parametrize("shown", ["on a page", "in a collage", "cut from a collage"])
+def test_a_photo_inside_another_picture_is_the_first_candidate(filled, photos, monkeypatch, shown):
+    monkeypatch.setattr(copies, "PATIENCE", 1)
+    cat, pair = photos["cat"].data, collage([photos["cat"].data, drawn_picture(3).data], "with a gutter", 1)
+    page = photographed(cat, drawn_picture(1).data, "page", 1)
+    stored, asked = {
+        "on a page": (cat, page),
+        "in a collage": (cat, pair),
+        "cut from a collage": (pair, cat),
+    }[shown]
+    filled.write("cat.txt", "A cat.")
+    filled.run("add", filled.write("cat.jpg", stored))
+
+    assert [found["caption"] for found in filled.json("search", filled.write("asked.jpg", asked))] == [
+        "A cat."
+    ]
 
 
 def test_a_picture_that_is_not_there_finds_nothing(filled, photos):

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from PIL.Image import Image
 
-from cutline import ArchiveEntry, ArchiveReader, BadInput, CutlineError, Host, Picture
+from cutline import ArchiveEntry, ArchiveReader, BadInput, CutlineError, Host, Picture, say
 from cutline_plugins.archive import vectors
 from cutline_plugins.archive.entries import Entry, Problem
 from cutline_plugins.archive.folders import stamp
@@ -126,7 +126,7 @@ class Importer:
         """Look up what the source gave before, and return whether it has to be read."""
         location = reading.location
         if isinstance(location, Path) and not reading.allows(location):
-            self._progress.report(Problem(location.name, "It is a link to a file that is not in the upload."))
+            self._progress.report(Problem(location.name, "It is a link to a file outside the upload."))
             return False
         reading.seen, finished = self._store.seen(reading.origin)
         if isinstance(location, Path) and not reading.scope.upload and hasattr(reader, "stamp"):
@@ -140,7 +140,7 @@ class Importer:
     async def _take(self, reading: Reading, given: ArchiveEntry) -> None:
         entry, picture = reading.entry_of(given), given.picture
         if not picture and not entry.passages:
-            reading.report("It has no picture, caption or title by which to find it.", given.where)
+            reading.report(say("It has no picture, caption or title by which to find it."), given.where)
             return
         mark = given.stamp
         if not mark or reading.scope.upload:
@@ -220,7 +220,7 @@ class Importer:
         """Close the books on sources whose entries are all stored."""
         for reading in ended:
             if not reading.current and not reading.failed:
-                self._progress.report(Problem(reading.origin, "It holds nothing to add."))
+                self._progress.report(Problem(reading.origin, say("It holds nothing to add.")))
             elif reading.whole and not reading.failed:
                 self._store.finish(reading.origin, reading.whole, reading.used)
             if reading.current - reading.seen.keys() and reading.seen.keys() - reading.current:
@@ -233,7 +233,7 @@ class Importer:
         entries = self._store.entries(sorted(set(seen.values())))
         described = {(stored.picture_id, stored.entry.url) for stored in entries if stored.id in now}
         if ids := [s.id for s in entries if s.id not in now and (s.picture_id, s.entry.url) in described]:
-            reason = "What it said before of the same picture is kept too."
+            reason = say("What it said before of the same picture is kept too.")
             if not reading.scope.upload:
                 reason += f" If that was a mistake: cutline archive remove {' '.join(map(str, ids))}"
             reading.report(reason, skipped=False)
@@ -245,7 +245,7 @@ def _frames(original: Picture) -> list[tuple[Image, Picture]]:
 
 
 def _copy_of(picture: Picture) -> tuple[Image, Picture]:
-    """An entry's key rests on the bytes of the copy, so they must not change."""
+    """An entry's key rests on the copy's bytes, so they must not change."""
     image, buffer = picture.image(COPY_SIZE), io.BytesIO()
     image.save(buffer, "JPEG", quality=85)
     return image, Picture(buffer.getvalue())

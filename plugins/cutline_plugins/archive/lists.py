@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
-from cutline import ArchiveEntry, ArchiveSource, BadInput, Picture, parse_date, read_rows
+from cutline import ArchiveEntry, ArchiveSource, BadInput, Picture, parse_date, read_rows, say
 from cutline_plugins.archive.entries import TEXT_CHARACTERS, Entry, storable
 from cutline_plugins.archive.folders import file_named, stamp, state_of
 from cutline_plugins.archive.photos import read_photo, used_sidecars
@@ -49,7 +50,10 @@ def list_entries(path: Path, source: ArchiveSource) -> Iterator[ArchiveEntry]:
             for name in _DATES:
                 typed = _text(row.values, name)
                 if re.fullmatch(r"(18|19|20)\d\d([-/.]\d\d?|\.0)?|\d\d?[-/.]\d{4}|[^\W\d]+\.? \d{4}", typed):
-                    source.report(f"{typed!r} names no day, so {name} is left empty.", where, skipped=False)
+                    remark = say(
+                        "{date} names no day, so {column} is left empty.", date=repr(typed), column=name
+                    )
+                    source.report(remark, where, skipped=False)
                 elif typed:
                     fields[name] = _day(typed, orders[name])
             if entry := _unless_stored(image, fields, source):
@@ -78,7 +82,7 @@ def _day(typed: str, order: Order | None) -> date:
             parse_date(typed, order="dmy")
         except BadInput:
             raise error from None
-        raise BadInput(f"{error} Or give --date-order dmy or mdy.") from error
+        raise BadInput(say("{reason} Or give --date-order dmy or mdy.", reason=str(error))) from error
 
 
 def _text(values: dict[str, Any], name: str) -> str:
@@ -97,19 +101,24 @@ def _locate(name: str, folder: Path, source: ArchiveSource) -> Path:
         raise BadInput('"image" is empty.')
     if re.match("https?://", name):
         raise BadInput(
-            f"{name} is a web address. The archive fetches nothing: save the picture and name the file."
+            say(
+                "{name} is a web address. The archive fetches nothing: save the picture and name the file.",
+                name=name,
+            )
         )
     plain = url2pathname(urlsplit(name).path) if re.match("file:/(?!/)|file:///", name) else name
     slashed = plain.replace("\\", "/")
-    if not source.allows(folder / slashed):
-        raise BadInput(f"{name} is not in the upload. Name each picture by its path from the list.")
+    if not source.allows(folder / os.path.expanduser(slashed)):
+        raise BadInput(
+            say("{name} is not in the upload. Name each picture by its path from the list.", name=name)
+        )
     for spelling in (plain, slashed, unquote(slashed), unicodedata.normalize("NFD", slashed)):
         with suppress(OSError, ValueError, RuntimeError):
             if source.allows(path := folder / Path(spelling).expanduser()) and path.is_file():
                 return path
     if alike := file_named((folder / slashed).parent, (folder / slashed).name):
         return alike
-    raise BadInput(f"There is no picture {name} (looked in {folder}).")
+    raise BadInput(say("There is no picture {name}. Name each picture by its path from the list.", name=name))
 
 
 def _order_of(column: list[Any]) -> Order | None:

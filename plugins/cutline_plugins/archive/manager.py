@@ -13,7 +13,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from cutline import BadInput, Host, Picture, to_json
+from cutline import BadInput, Host, Picture, say, to_json
 from cutline_plugins.archive import packs, vectors
 from cutline_plugins.archive.entries import TEXT_CHARACTERS, Entry, Problem, storable
 from cutline_plugins.archive.importer import COPY_SIZE, Importer
@@ -131,7 +131,7 @@ class Manager:
 
 def _typed(text: str) -> str:
     if len(text) > TEXT_CHARACTERS:
-        raise BadInput(f"The text is longer than the limit of {TEXT_CHARACTERS:,} characters.")
+        raise BadInput(say("The text is longer than the limit of {limit} characters.", limit=TEXT_CHARACTERS))
     return unicodedata.normalize("NFC", storable(text)).strip()
 
 

@@ -45,6 +45,7 @@ class Progress:
         self._stage: Stage = "looking"
         self._done = 0
         self._total: int | None = None
+        self._known = True
         self._samples = deque([(clock(), 0)])
 
     def stage(self, stage: Stage, total: int | None = None) -> None:
@@ -53,9 +54,10 @@ class Progress:
             self._samples = deque([(self._clock(), 0)])
         self.moved()
 
-    def expect(self, more: int) -> None:
+    def expect(self, more: int, *, known: bool = True) -> None:
+        """Raise the total. It is not shown while a source gives more entries than were `known`."""
         with self._lock:
-            self._total = (self._total or 0) + more
+            self._total, self._known = (self._total or 0) + more, known
 
     def advance(self, steps: int, *, added: int = 0, unchanged: int = 0) -> None:
         with self._lock:
@@ -76,7 +78,8 @@ class Progress:
 
     def position(self) -> Position:
         with self._lock:
-            (then, before), done, total = self._samples[0], self._done, self._total
+            (then, before), done = self._samples[0], self._done
+            total = self._total if self._known else None
             seconds = self._clock() - then
             rate = (done - before) / seconds if seconds >= 1 and done > before else None
             left = (total - done) / rate if rate and total and total > done else None

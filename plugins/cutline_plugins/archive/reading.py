@@ -30,11 +30,11 @@ class Scope:
 
     def shown(self, text: object) -> str:
         """Return a path or a message without the upload's folder in it."""
-        if self.upload is None:
-            return storable(text)
-        return storable(
-            str(text).replace(f"{self.upload}{os.sep}", "").replace(str(self.upload), "the upload")
-        )
+        plain = storable(text)
+        if self.upload:
+            plain = plain.replace(f"{self.upload}{os.sep}", "").replace(str(self.upload), "the upload")
+        # A message that is left as it was can still be translated.
+        return text if isinstance(text, str) and text == plain else plain
 
 
 @dataclass
@@ -87,7 +87,9 @@ class Reading:
     def count(self) -> None:
         """Make room in the total for one more entry, if the reader did not announce it."""
         self._counted += 1
-        self.expect(self._expected)
+        if self._counted > self._expected:
+            self._expected += 1
+            self.progress.expect(1, known=False)
 
     def report(self, reason: str, where: str = "", *, skipped: bool = True) -> None:
         if skipped:

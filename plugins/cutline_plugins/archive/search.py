@@ -6,7 +6,7 @@ from asyncio import to_thread
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import replace
 
-from cutline import Evidence, Host, Picture, SourceError
+from cutline import Evidence, Host, Picture, SourceError, say
 from cutline_plugins.archive.copies import CopyFinder
 from cutline_plugins.archive.index import Index
 from cutline_plugins.archive.store import Space, Store
@@ -18,6 +18,7 @@ FIRST_ENTRIES = 5
 """So many of those that the hashes find are given at once, before the image model runs."""
 CAPTION_HITS = 5
 NEAR_CAPTION = 0.58
+_NOT_INDEXED = say("The archive is not indexed with the model now in use. Run `cutline archive repair`.")
 
 
 class Search:
@@ -60,9 +61,12 @@ class Search:
         """Return the spaces that between them hold every picture: one, or two during a migration."""
         facts, usable = self._store.facts(), picture_spaces(self._host)
         if whole := [space for space in usable if facts.get(space.kind) == space.model]:
+            for other in usable:
+                if other != whole[0]:  # A migration has ended, and the old index would only take up memory.
+                    self._indexes.pop(other, None)
             return whole[:1]
         if not self._store.covers(usable):
-            raise _not_indexed("pictures")
+            raise SourceError(_NOT_INDEXED)
         return usable
 
     def _evidence(self, ids: Iterable[int]) -> list[Evidence]:
@@ -71,7 +75,7 @@ class Search:
 
     async def _near_words(self, text: str, facts: dict[str, str]) -> list[int]:
         if facts.get("captions") != (space := caption_space(self._host)).model:
-            raise _not_indexed("captions")
+            raise SourceError(_NOT_INDEXED)
         index = self._index(space)
         near = await to_thread(index.nearest, await self._host.models.embed_sentences([text]), CAPTION_HITS)
         found = [number for number, cosine in near if cosine >= NEAR_CAPTION]
@@ -81,9 +85,3 @@ class Search:
 
     def _index(self, space: Space) -> Index:
         return self._indexes.setdefault(space, Index(self._store, space))
-
-
-def _not_indexed(what: str) -> SourceError:
-    return SourceError(
-        f"The archive's {what} are not indexed with the model now in use. Run `cutline archive repair`."
-    )

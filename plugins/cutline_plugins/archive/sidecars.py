@@ -14,7 +14,7 @@ from typing import Annotated, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic.alias_generators import to_camel
 
-from cutline import ArchiveEntry, BadInput, decode_text
+from cutline import ArchiveEntry, BadInput, decode_text, say
 from cutline_plugins.archive.entries import TEXT_CHARACTERS, storable
 from cutline_plugins.archive.folders import file_named, folded
 
@@ -88,13 +88,15 @@ def with_text(entry: ArchiveEntry, path: Path) -> ArchiveEntry:
     try:
         return _with_caption(entry, decode_text(data.removesuffix(b"\x1a")))
     except BadInput as error:
-        raise BadInput(f"Cannot use {path.name} beside it. {error}") from error
+        raise BadInput(
+            say("Cannot use {name} beside it. {reason}", name=path.name, reason=str(error))
+        ) from error
 
 
 def with_takeout(entry: ArchiveEntry, path: Path) -> ArchiveEntry:
     """Return the entry with the description, day and position that Google Photos had for it."""
     if (takeout := _read_takeout(path)) is None:
-        raise BadInput(f"{path.name} beside it is damaged. Mend it or move it away.")
+        raise BadInput(say("{name} beside it is damaged. Mend it or move it away.", name=path.name))
     if takeout.photo_taken_time and (seconds := takeout.photo_taken_time.timestamp):
         day = datetime.fromtimestamp(seconds, UTC).date()
         # Takeout's day is in UTC, and the camera's is the local one. A wider gap is a user's correction.

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cutline import ArchiveReader
+from cutline import ArchiveReader, say
 from cutline_plugins.archive import sidecars
 from cutline_plugins.archive.entries import Problem
 from cutline_plugins.archive.folders import Role, listing, walk
@@ -20,17 +20,19 @@ Location = Path | str
 _ADDRESS = re.compile(r"[a-zA-Z][\w+.-]+:")
 """One letter before the colon is a drive."""
 _REASONS = {
-    "list": "A list is added only when it is named, since it may hold claims that are yet to be checked.",
-    "camera raw file": "Raw files are not read. Export them as JPEG.",
-    "video": "Only MP4, MOV and WebM videos are read.",
-    "compressed file": "Unpack it first.",
-    "pack": "A pack is added with `cutline archive install`.",
-    "page asset": "It belongs to a saved page, and is not one of the story's pictures.",
-    "hidden file": "Hidden and system files are added only when they are named.",
-    "hidden folder": "Hidden and system folders are searched only when they are named.",
-    "special file": "A pipe, socket or device is not read.",
-    "unnamed file": "Its kind is added only when it is named.",
-} | {f"{suffix} file": "No picture beside it was added with it." for suffix in sidecars.SUFFIXES}
+    "list": say(
+        "A list is added only when it is named, since it may hold claims that are yet to be checked."
+    ),
+    "camera raw file": say("Raw files are not read. Export them as JPEG."),
+    "video": say("Only MP4, MOV and WebM videos are read."),
+    "compressed file": say("Unpack it first."),
+    "pack": say("A pack is added with `cutline archive install`."),
+    "page asset": say("It belongs to a saved page, and is not one of the story's pictures."),
+    "hidden file": say("Hidden and system files are added only when they are named."),
+    "hidden folder": say("Hidden and system folders are searched only when they are named."),
+    "special file": say("A pipe, socket or device is not read."),
+    "unnamed file": say("Its kind is added only when it is named."),
+} | {f"{suffix} file": say("No picture beside it was added with it.") for suffix in sidecars.SUFFIXES}
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class Sources:
         for path, kind in self.others.items():
             if path not in used and path not in self.found:
                 files.setdefault(kind, []).append(str(path))
-        usual = "It is not a picture, a saved page or a crawl."
+        usual = say("It is not a picture, a saved page or a crawl.")
         return [Unused(kind, _REASONS.get(kind, usual), len(names), names) for kind, names in files.items()]
 
     def _reader_of(self, location: Location) -> ArchiveReader | None:
