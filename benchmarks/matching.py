@@ -1,6 +1,6 @@
 """How many edited copies the archive recognises, and how often it takes another picture for the same.
 
-    python -m benchmarks.matching ../shared/data [--part development] [--edits N] [--home FOLDER]
+    python -m benchmarks.matching ../shared/data [--part development] [--edits N] [--no-pairs] [--home FOLDER]
 
 Every photo in verite/images is archived. Groups are split by a hash of their name: the matcher's thresholds
 were set on the "development" third, and figures are reported on the "unseen" rest.
@@ -42,7 +42,7 @@ def photos_of(data: Path, part: str) -> list[Path]:
     )
 
 
-async def measure(data: Path, home: Path, part: str, edits: int) -> dict[str, Any]:
+async def measure(data: Path, home: Path, part: str, edits: int, paired: bool) -> dict[str, Any]:
     photos = photos_of(data, part)
     listed = home / "photos.jsonl"
     rows = ({"image": str(path), "caption": "", "url": path.name} for path in photos_of(data, "all"))
@@ -73,7 +73,7 @@ async def measure(data: Path, home: Path, part: str, edits: int) -> dict[str, An
                     [f"{path.name} {kind}: {' '.join(others)}"] if (others := found - {path.name}) else []
                 )
             print(f"{asked.total()} queries, missed {misses}, wrong {wrong}", file=sys.stderr)
-        for seed, path in enumerate(photos):
+        for seed, path in enumerate(photos if paired else []):
             photo, other = Picture.open(path), Picture.open(photos[seed - 1])
             pairs = {
                 "next frame": (photo.data, next_frame(photo.data, seed)),
@@ -103,12 +103,15 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--part", choices=["unseen", "development", "all"], default="unseen")
     parser.add_argument("--edits", type=int, default=2, help=f"copies of each photo, up to {len(KINDS)}")
+    parser.add_argument("--no-pairs", action="store_true", help="leave out what tests the matcher alone")
     parser.add_argument("--home", type=Path, help="keep the archive here, for the next run")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         home = options.home or Path(scratch)
         home.mkdir(parents=True, exist_ok=True)
-        result = asyncio.run(measure(options.data.resolve(), home, options.part, options.edits))
+        result = asyncio.run(
+            measure(options.data.resolve(), home, options.part, options.edits, not options.no_pairs)
+        )
     print(json.dumps(result, indent=2))
     sys.exit(0 if result["matched"] >= 0.98 and result["with_a_wrong_picture"] <= 0.01 else 1)
 

@@ -35,7 +35,7 @@ def test_an_edited_copy_finds_its_entry_after_the_originals_are_gone(filled, pho
 def test_a_photo_inside_another_picture_is_the_first_candidate(filled, photos, monkeypatch, shown):
     monkeypatch.setattr(copies, "PATIENCE", 1)
     cat, pair = photos["cat"].data, collage([photos["cat"].data, drawn_picture(3).data], "with a gutter", 1)
-    page = photographed(cat, drawn_picture(1).data, "page", 1)
+    page = photographed(cat, drawn_picture(1).data, "newspaper", 1)
     stored, asked = {
         "on a page": (cat, page),
         "in a collage": (cat, pair),

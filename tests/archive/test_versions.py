@@ -16,6 +16,8 @@ from cutline_plugins.archive.search import Search
 from cutline_plugins.archive.store import Store
 
 FIXTURES = {version: Path(__file__).parent / f"version-{version}.cutline-archive" for version in (1, 2)}
+RELEASED = Path(__file__).parent / "version-1-released.cutline-archive"
+"""Packed by 0.1.0, with the default image model's vectors. `FIXTURES[1]` has another model's."""
 
 
 @pytest.fixture
@@ -54,11 +56,21 @@ def test_every_version_still_opens_and_ends_on_the_candidate_model(newsroom, for
     assert kinds(newsroom) == {"candidates"}
 
 
-def test_version_2_keeps_its_correction(newsroom):
-    """Its one entry is that of version 1, corrected."""
-    newsroom.run("install", FIXTURES[2])
-    with Store(newsroom.data).database.transaction() as db:
-        assert db.execute("SELECT count(*) FROM former_keys").fetchone()[0] == 1
+def test_an_archive_of_version_1_is_searched_as_it_is_and_migrates_with_the_next_addition(newsroom):
+    with zipfile.ZipFile(RELEASED) as bundle:
+        bundle.extract("archive.db", newsroom.data)
+
+    assert (len(newsroom.search(crop(drawn_picture(5)))), kinds(newsroom)) == (1, {"pictures"})
+    newsroom.run("add", newsroom.folder / "coffee.jpg")
+    assert (len(newsroom.search(crop(drawn_picture(5)))), kinds(newsroom)) == (1, {"candidates"})
+    assert len(newsroom.json("search", "--caption", "Some squares")) == 1
+
+
+def test_version_2_remembers_that_it_corrected_the_released_entry(newsroom):
+    assert [newsroom.run("install", pack).stdout for pack in (FIXTURES[2], RELEASED)] == [
+        "Added 1.\n",
+        "Added 0.\n",
+    ]
 
 
 async def test_a_machine_without_the_model_works_and_every_step_of_its_migration_is_searched(
@@ -97,9 +109,9 @@ async def test_a_machine_without_the_model_works_and_every_step_of_its_migration
 async def test_a_pack_of_version_1_is_searched_before_it_is_embedded_again(host, newsroom, photos):
     await Manager(host).add_picture(photos["cat"], caption="A cat.")
 
-    await asyncio.to_thread(packs.install, Store(host.folder), FIXTURES[1], lambda _: None)
+    await asyncio.to_thread(packs.install, Store(host.folder), RELEASED, lambda _: None)
 
-    assert await found(Search(host), drawn_picture(5)) == ["Triangles"]
+    assert await found(Search(host), drawn_picture(5)) == ["Squares"]
 
 
 def test_a_pack_of_version_2_serves_a_machine_without_the_model(newsroom, monkeypatch):

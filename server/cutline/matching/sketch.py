@@ -41,7 +41,7 @@ class Sketch:
 
     @cached_property
     def paper(self) -> Mask:
-        """True at each fourth pixel that lies among flat background, as the lettering of a screenshot does."""
+        """True at each fourth pixel that lies among flat background, as a screenshot's lettering does."""
         return cv2.blur(_near(self.grey, self.shades, 8), (15, 15))[::4, ::4] > 255 // 4
 
     @cached_property
