@@ -3,8 +3,8 @@
     python -m benchmarks.history speed
     python -m benchmarks.history copies ../shared/data [--photos N]
 
-`speed` fills one history with 1,000 checks and one with 10,000, and gives the median CPU time of each request.
-`copies` checks every photo in verite/images, then one edited copy each of N photos of the "unseen" part.
+`speed` fills one history with 1,000 checks and one with 10,000, and gives each request's median CPU time.
+`copies` checks the first N photos of the "unseen" part of verite/images, then one edited copy of each.
 """
 
 from __future__ import annotations
@@ -132,9 +132,9 @@ async def copies(folder: Path, data: Path, count: int) -> None:
                 wrong.append(f"{name}: {' '.join(others)}")
             return names
 
-        for path in (photos := photos_of(data, "all")):
+        for path in (photos := photos_of(data, "unseen")[:count]):
             note_strangers(await check(Picture.open(path), path.name), path.name)
-        for seed, path in enumerate(photos_of(data, "unseen")[:count]):
+        for seed, path in enumerate(photos):
             kind = KINDS[seed % len(KINDS)]
             report = await check(Picture(edited(path.read_bytes(), kind, seed)), path.name)
             asked[kind] += 1
@@ -154,7 +154,7 @@ def main() -> None:
     commands.add_parser("speed")
     finding = commands.add_parser("copies")
     finding.add_argument("data", type=Path)
-    finding.add_argument("--photos", type=int, default=80)
+    finding.add_argument("--photos", type=int, default=96)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

@@ -27,14 +27,15 @@ export function caseFileView(actions, report) {
     editor.element.addEventListener("change", save);
     return save;
   });
+  // Beside the button, the outcome moves nothing away from a click that has just left a field.
+  const last = h("div", "row", h("button", {}, t("Save note")), outcome.element);
   body.append(
     form(
       saveRating,
       h("div", "inline", field(t("Your rating"), rating.element), h("button", {}, t("Save rating"))),
     ),
     rating.usual,
-    form(saveNote, field(t("Your note"), note.element), h("div", "row", h("button", {}, t("Save note")))),
-    outcome.element,
+    form(saveNote, field(t("Your note"), note.element), last),
     exports.element,
   );
   // A section that starts open gets this event too.
@@ -47,6 +48,7 @@ export function caseFileView(actions, report) {
   function show(report) {
     rating.show(report.rating);
     note.show(report.note);
+    exports.show(report);
   }
   return { element, show };
 }

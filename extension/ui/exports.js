@@ -5,7 +5,7 @@ import { t } from "../lib/language.js";
 import { button, field, fill, form, h, outcomeLine, refresh, save } from "./dom.js";
 
 /** @import { Actions } from "../lib/check.js" */
-/** @import { Format } from "../lib/types.js" */
+/** @import { Format, Report } from "../lib/types.js" */
 
 /**
  * @param {Actions} actions
@@ -63,8 +63,11 @@ export function exportsView(actions, id, saveEdits) {
     refresh(buttons, formats, () => formats.map(formatButton));
   }
 
+  /** A text that was made before the check or its rating changed must not be pasted. @param {Report} report */
+  const show = ({ rating, verdict, summary }) => refresh(preview, [rating, verdict, summary], () => []);
+
   const submit = () => outcome.attempt(saveOrganisation);
   organisation.addEventListener("change", submit);
   const signature = form(submit, field(t("Your organisation"), organisation));
-  return { element: h("div", "stack exports", signature, buttons, preview, outcome.element), load };
+  return { element: h("div", "stack exports", signature, buttons, preview, outcome.element), load, show };
 }

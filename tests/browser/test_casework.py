@@ -73,11 +73,19 @@ def test_from_a_rating_to_every_export_by_keyboard(chromium, server):
     tab_to(page.locator("textarea")).press("Control+V")
     assert page.locator("textarea").input_value().startswith("Rating by The Desk: FALSE\nCutline's automatic")
     assert serious_problems(panel) == []
+    call(server, f"/checks/{check}", "PATCH", {"note": "Doubtful."})
+    panel.get_by_label("Your rating").fill("")
+    panel.get_by_role("button", name="Save rating").click()
+    expect(panel.locator(".report h2")).to_have_text(["Supported"])
+    expect(panel.get_by_role("textbox", name="Short reply")).to_be_hidden()
 
     app = open_app(chromium, server)
     app.goto(f"{server.url}/app/app.html#{check}")
     expect(app.get_by_label("Your organisation")).to_have_value("The Desk")
-    assert downloaded(app, "Export for the CMS")[1] == b"\xff\x00FALSE"
+    app.get_by_label("Your rating").fill("True")
+    with app.expect_download() as download:  # A slow click, during which the rating is saved.
+        app.get_by_role("button", name="Export for the CMS").click(delay=1000)
+    assert download.value.path().read_bytes() == b"\xff\x00True"
 
 
 def test_a_picture_that_comes_back_leads_to_its_rating_and_the_history_filters_by_it(chromium, server):

@@ -136,8 +136,8 @@ async def test_a_plugins_format_is_listed_and_served_and_its_fault_is_named(clie
         assert (await reply.read(), reply.content_type) == (b"\xff\x00Faux", "application/x-cms")
         assert reply.content_disposition.filename.endswith(".cms")
 
-    assert [format["name"] for format in formats] == ["html", "reply", "claimreview", "json", "cms"]
-    assert "claimreview, json, cms" in (await exported(client, path, "pdf", 400))["error"]
+    assert [format["name"] for format in formats] == ["html", "claimreview", "json", "reply", "cms"]
+    assert "json, reply, cms" in (await exported(client, path, "pdf", 400))["error"]
     await client.call("PATCH", path, json={"note": "break"})
     assert "cms failed. KeyError" in (await exported(client, path, "cms", 400))["error"]
 

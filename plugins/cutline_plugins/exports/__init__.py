@@ -33,7 +33,7 @@ def _html(case: Case) -> str:
 def cutline_exporters() -> list[Format]:
     return [
         Format("html", "HTML", "text/html", "html", _html),
-        Format("reply", say("Short reply"), "text/plain", "txt", reply),
         Format("claimreview", "ClaimReview", "application/ld+json", "jsonld", claim_review),
         Format("json", "JSON", "application/json", "json", lambda case: json.dumps(to_json(case))),
+        Format("reply", say("Short reply"), "text/plain", "txt", reply),
     ]
