@@ -1,5 +1,6 @@
 """A picture that comes back shows the user's earlier checks of it."""
 
+import asyncio
 import io
 import json
 import shutil
@@ -11,6 +12,9 @@ import pytest
 from PIL import ImageDraw, ImageOps
 
 from cutline import Checker, Claim, Part, Picture, export_case
+from cutline.check import recall
+from cutline.home import looks
+from cutline.home.history import History
 from cutline.models import Models
 
 FIXTURES = Path(__file__).parents[1] / "release" / "fixtures"
@@ -119,6 +123,19 @@ async def test_a_check_from_an_older_history_is_found_by_a_copy(tmp_path, versio
         picture = await (await checker.open(old.id)).picture()
 
         assert await earlier(await check(checker, edited(picture, larger))) == [old.id]
+
+
+async def test_a_server_indexes_older_checks_by_itself(tmp_path, models, photos, monkeypatch):
+    async with Checker(home=tmp_path, plugins=[], models=Models(tmp_path / "no models")) as before:
+        first = await check(before, photos["rocket"])
+    monkeypatch.setattr(recall, "_AT_ONCE", 0)
+    await models.embed_pictures([photos["rocket"]])
+    async with Checker(home=tmp_path, plugins=[]) as checker, asyncio.timeout(120):
+        await checker.warm_up()
+        while looks.lacking(History(tmp_path), models.image_model, 1):
+            await asyncio.sleep(0.05)
+
+        assert await earlier(await check(checker, edited(photos["rocket"], cropped))) == [first.id]
 
 
 async def test_a_history_of_version_3_opens_whole(tmp_path):

@@ -1,7 +1,7 @@
 """Finds the user's earlier checks of a picture, or of a copy. They are shown, and are never evidence.
 
 Hashes and embeddings rank the pictures in the history, and the matcher confirms them. Embeddings find
-crops and lettered copies. They are used once the image model is loaded, which is never done for this alone.
+crops and lettered copies. They are used only by a checker whose other work has loaded the image model.
 """
 
 import asyncio
@@ -41,6 +41,7 @@ class Recall:
     def __init__(self, storage: Callable[..., Awaitable[Any]], matcher: Matcher, models: Models) -> None:
         self._storage, self._matcher, self._models = storage, matcher, models
         self._indexing = asyncio.Lock()
+        self._model_in_use = False
 
     async def search(self, state: CheckState) -> None:
         """Index a stored check's pictures, and record which earlier ones are copies. Faults are logged."""
@@ -73,7 +74,8 @@ class Recall:
             log.warning("Past checks could not all be indexed by picture. %s", error)
 
     def _model(self) -> str:
-        return self._models.image_model if "pictures" in self._models.providers() else ""
+        self._model_in_use |= "pictures" in self._models.providers()  # An idle server unloads it again.
+        return self._models.image_model if self._model_in_use else ""
 
     async def _index_some(self, most: int) -> bool:
         async with self._indexing:
