@@ -3,14 +3,14 @@
 import asyncio
 import json
 import os
-import sqlite3
 from collections.abc import AsyncIterator, Callable
-from contextlib import closing, redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from datetime import date
 from functools import partial
 from pathlib import Path
 
-from cutline import Checker, Claim, Evidence, Query, Sends, hookimpl
+from benchmarks.history import fill
+from cutline import Checker, Evidence, Query, Sends, hookimpl
 from cutline.check.samples import drawn_picture
 from cutline.cli import cutline
 
@@ -45,26 +45,14 @@ def install_plugin(folder: Path) -> Path:
 
 
 def history(words: str, size: int, folder: Path) -> Callable[[], object]:
-    """One real check, copied `size` times. Fifty of them, spread evenly, have the word "harbour"."""
-    home = install_plugin(folder)
+    """Fifty of the checks, spread evenly, have the word "harbourmaster"."""
 
-    async def first() -> None:
-        async with Checker(home=home) as checker:
-            claim = Claim(picture=drawn_picture(), caption="Floods in Valencia after a night of heavy rain")
-            await (await checker.start(claim)).wait()
+    async def prepare() -> None:
+        async with Checker(home=folder / "home", plugins=[]) as checker:
+            await fill(checker, size)
 
-    asyncio.run(first())
-    with closing(sqlite3.connect(home / "history.sqlite")) as db, db:
-        for number in range(2, size + 1):
-            db.execute(
-                "INSERT INTO checks SELECT ?, state, picture, report, statements FROM checks LIMIT 1",
-                [number],
-            )
-            db.execute(
-                "INSERT INTO search SELECT words || ? FROM search WHERE rowid = 1",
-                [" harbour" * (number % (size // 50) == 0)],
-            )
-    checker = Checker(home=home)
+    asyncio.run(prepare())
+    checker = Checker(home=folder / "home", plugins=[])
 
     async def work() -> None:
         async with checker:
@@ -90,7 +78,7 @@ def batch(options: list[str], size: int, folder: Path) -> Callable[[], object]:
 
 CASES = {
     "history: list": (1_000, partial(history, "")),
-    "history: search": (1_000, partial(history, "floods harbour")),
+    "history: search": (1_000, partial(history, "floods harbourmaster")),
     "batch: list of claims": (40, partial(batch, [])),
     "batch: list of claims, with --json": (40, partial(batch, ["--json"])),
 }
