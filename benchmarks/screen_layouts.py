@@ -127,6 +127,17 @@ DEVELOPMENT = {
         '</div><div class="pad" style="margin:14px 0 0 90px;border-radius:8px;background:#5c86">{reply}</div></div>',
         scale=2.5,
     ),
+    "lightbox": Screen(
+        '<div style="display:flex;height:720px"><div class="row" style="width:880px;background:#000;'
+        'justify-content:center"><div style="width:640px">{img}</div></div><div class="pad" style="width:340px">'
+        f'<div class="row">{FACE}<div><b>{{name}}</b><br><i class="small">{{long}}</i></div></div><p>{{text}}</p>'
+        '<p class="small"><i>2.4K&emsp;{all}</i></p>'
+        + BUTTONS
+        + '<div class="pad" style="border-radius:16px;background:{page}"><b class="small">{other}</b><br>{reply}</div>'
+        "</div></div>",
+        size=(1280, 720),
+        scale=1.25,
+    ),
 }
 HELD_OUT = {
     "thread": Screen(
@@ -138,16 +149,18 @@ HELD_OUT = {
         scale=2.6,
         font="Noto Sans",
     ),
-    "lightbox": Screen(
-        '<div style="display:flex;height:720px"><div class="row" style="width:880px;background:#000;'
-        'justify-content:center"><div style="width:640px">{img}</div></div><div class="pad" style="width:340px">'
-        f'<div class="row">{FACE}<div><b>{{name}}</b><br><i class="small">{{long}}</i></div></div><p>{{text}}</p>'
-        '<p class="small"><i>2.4K&emsp;{all}</i></p>'
-        + BUTTONS
-        + '<div class="pad" style="border-radius:16px;background:{page}"><b class="small">{other}</b><br>{reply}</div>'
-        "</div></div>",
-        size=(1280, 720),
-        scale=1.25,
+    "photo viewer": Screen(
+        '<div class="row" style="height:760px;background:#333;justify-content:center">'
+        '<div style="display:flex;background:{ground}"><div class="row" style="width:600px;height:560px;'
+        'background:#000">{img}</div><div style="width:400px;font-size:14px">'
+        f'<div class="row pad">{FACE}<b>om_1987</b></div><div class="row pad rule" style="align-items:start">{FACE}'
+        '<div><b>om_1987</b> {text}<br><i class="small">3w</i></div></div>'
+        f'<div class="row pad" style="align-items:start">{FACE}<div><b>tr.photo</b> {{reply}}<br>'
+        '<i class="small">2w</i></div></div><div class="pad rule" style="margin-top:160px"><b>4,051 {likes}</b><br>'
+        '<i class="small">{long}</i></div></div></div></div>',
+        size=(1200, 760),
+        scale=1.5,
+        font="Noto Sans",
     ),
     "embedded": Screen(
         '<div style="padding:20px"><div class="pad" style="border:1px solid #8886;border-radius:12px">'

@@ -39,7 +39,7 @@ def screenshot(photo, lines=THROWBACK, stamp="10:42 AM · Mar 3, 2022 · 1.2M Vi
 
 def lightbox(photo, lines=THROWBACK):
     """The same post's header and words in a column, beside its picture on a black mat."""
-    post = screenshot(photo, lines, "48 comments").image()
+    post = screenshot(photo, lines, "48 comments").image(2048)
     image, buffer = Image.new("RGB", (2000, 1100), "white"), io.BytesIO()
     image.paste("black", (0, 0, 1250, 1100))
     image.paste(ImageOps.fit(photo.image(), (900, 600)), (175, 250))
