@@ -40,27 +40,6 @@ export function markOfState({ report, problem }) {
 }
 
 /** @type {Record<string, string>} */
-export const CAPTURES = {
-  file: "Picture from its file",
-  screenshot: "A screenshot, not the picture's own file",
-  frame: "A frame of the video",
-  poster: "The video's poster",
-  canvas: "Copied from a canvas",
-  drawing: "Redrawn from the page",
-};
-
-/** @type {Record<string, string>} */
-export const CAPTION_SOURCES = {
-  selection: "from your selection",
-  figure: "from the figure",
-  post: "from the post",
-  edited: "edited by you",
-  beneath: "from the text under the picture",
-  alt: "from the alt text",
-  screenshot: "read from the screenshot",
-};
-
-/** @type {Record<string, string>} */
 export const SOURCES = {
   archive: t("Archive"),
   credentials: t("Signed credentials"),

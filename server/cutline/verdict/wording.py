@@ -235,7 +235,7 @@ def _older_copy(claim: Claim, evidence: Sequence[Evidence]) -> Evidence | None:
 
 def _summary(older: Evidence | None, *statements: str) -> str:
     """Make the sentence. A picture's age is a fact, and comes first whatever the verdict."""
-    return sentence(clauses(*filter(None, [older and age(older), *statements])))
+    return sentence(clauses(*filter(None, [age(older) if older else "", *statements])))
 
 
 def _earliest(item: Evidence) -> tuple[date, str, str]:
