@@ -4,10 +4,13 @@ export default {
   "1 February: the day comes first": "1 فبراير: اليوم أولًا",
   "A copy with no date": "نسخة بلا تاريخ",
   "A fact-checker's rating": "تقييم مدقق حقائق",
+  "A frame of the video.": "لقطة من الفيديو.",
   "A link sends the picture's address to that search engine.": "يرسل الرابط عنوان الصورة إلى محرك البحث ذاك.",
   "A new tab opens. Approve the request there if it shows this code.":
     "ستُفتح علامة تبويب جديدة. وافق على الطلب فيها إن ظهر هذا الرمز.",
   "A possible copy, not compared": "نسخة محتملة لم تُقارَن",
+  "A saved page": "صفحة محفوظة",
+  "A screenshot, not the picture's own file.": "لقطة شاشة، لا ملف الصورة نفسه.",
   "A source disagrees with this": "أحد المصادر يخالف هذا",
   "About {count} minutes left": {
     zero: "بقي أقل من دقيقة",
@@ -18,6 +21,7 @@ export default {
     other: "بقي نحو {count} دقيقة",
   },
   Add: "إضافة",
+  "Add a caption": "إضافة وصف",
   "Add a page that you found": "أضف صفحة عثرت عليها",
   "Add only what you trust: the archive's captions count as true.":
     "لا تضف إلا ما تثق به: أوصاف الأرشيف تُعدّ صحيحة.",
@@ -51,9 +55,21 @@ export default {
   Cancelled: "أُلغي",
   Caption: "الوصف",
   "Caption (optional)": "الوصف (اختياري)",
+  "Caption as it was given.": "الوصف كما أُدخل.",
+  "Caption edited by you.": "وصف عدّلتَه أنت.",
+  "Caption from the alt text.": "الوصف من النص البديل.",
+  "Caption from the figure.": "الوصف من النص الملحق بالصورة.",
+  "Caption from the post.": "الوصف من المنشور.",
+  "Caption from the text under the picture.": "الوصف من النص أسفل الصورة.",
+  "Caption from your selection.": "الوصف من النص الذي حددته.",
+  "Caption from {origin}.": "الوصف من {origin}.",
   "Caption of {name}": "وصف {name}",
+  "Caption picked by you from the page.": "وصف اخترتَه من الصفحة.",
+  "Caption read from the picture itself.": "قُرئ الوصف من الصورة نفسها.",
+  "Caption read from the screenshot.": "قُرئ الوصف من لقطة الشاشة.",
   "Check a list": "فحص قائمة",
   "Check a list, or many pictures": "فحص قائمة أو صور كثيرة",
+  "Check again": "إعادة الفحص",
   "Check again with them": "إعادة الفحص بها",
   "Check {count} pictures": {
     zero: "لا صور لفحصها",
@@ -86,16 +102,21 @@ export default {
   Compare: "مقارنة",
   "Comparing captions": "مقارنة الأوصاف",
   "Comparing the caption with the picture": "مقارنة الوصف بالصورة",
+  Connected: "متصل",
   Contradicts: "يناقض",
+  "Copied from a canvas.": "منسوخة من لوحة رسم.",
   "Copied.": "تم النسخ.",
   Copy: "نسخ",
   "Copying the files…": "جارٍ نسخ الملفات…",
   Correct: "تصحيح",
   "Correct the caption: {name}": "تصحيح الوصف: {name}",
+  "Correct the words, date or picture": "تصحيح النص أو التاريخ أو الصورة",
   "Credit: {credit}": "المصوّر أو المصدر: {credit}",
   "Cutline compares a caption with sources. It does not detect editing or generated pictures, except by comparing copies.":
     "يقارن Cutline الوصف بالمصادر. ولا يكشف الصور المعدَّلة أو المولَّدة إلا بمقارنة النسخ.",
   "Cutline could not read this picture. {reason}": "تعذّر على Cutline قراءة هذه الصورة. {reason}",
+  "Cutline is comparing these results. Go back to your check for the verdict.":
+    "يقارن Cutline هذه النتائج. عد إلى الفحص لترى الحكم.",
   "Cutline is comparing {count} links. Go back to your check for the verdict.": {
     zero: "لا روابط ليقارنها Cutline. عد إلى الفحص لترى الحكم.",
     one: "يقارن Cutline رابطًا واحدًا. عد إلى الفحص لترى الحكم.",
@@ -104,6 +125,7 @@ export default {
     many: "يقارن Cutline {count} رابطًا. عد إلى الفحص لترى الحكم.",
     other: "يقارن Cutline {count} رابط. عد إلى الفحص لترى الحكم.",
   },
+  "Cutline is in offline mode, so it searches nothing.": "يعمل Cutline في وضع عدم الاتصال، فلا يبحث عن شيء.",
   "Cutline is reading the picture…": "يقرأ Cutline الصورة…",
   "Cutline is ready": "أصبح Cutline جاهزًا",
   "Cutline options": "خيارات Cutline",
@@ -140,6 +162,7 @@ export default {
     other: "استُبعد {count} اقتباس لا يرد في أي مصدر.",
   },
   "Earliest copy found": "أقدم نسخة عُثر عليها",
+  "Edit caption": "تعديل الوصف",
   Evidence: "الأدلة",
   "Export formats": "صيغ التصدير",
   "Export {format}": "تصدير {format}",
@@ -174,6 +197,7 @@ export default {
   "In your own words": "بكلماتك أنت",
   "Indexing what the archive already holds…": "جارٍ فهرسة ما في الأرشيف…",
   "is paired": "— تم الاقتران",
+  "It did not take the picture.": "لم يقبل الصورة.",
   "It is in your archive. Later checks of this picture will find its story.":
     "صارت في أرشيفك. وستجد الفحوص اللاحقة لهذه الصورة قصتها.",
   "It is not clear which file {name} is. Drop the folder that holds the list and its pictures.":
@@ -185,9 +209,12 @@ export default {
     "سيتمكن من إجراء الفحوص وقراءة سجلك وتغيير الإعدادات.",
   "It works: it answered in {seconds} s.": "يعمل: استجاب خلال {seconds} ث.",
   "Its name in commands: {name}": "اسمه في الأوامر: {name}",
+  "Its page shows no results that Cutline can read.": "لا تعرض صفحته نتائج يستطيع Cutline قراءتها.",
   "Its tab asks something that only you may answer. The search then goes on.":
     "في علامة تبويبه سؤال لا يجيب عنه غيرك. بعدها يتواصل البحث.",
+  "Its tab was closed before any results were read.": "أُغلقت علامة تبويبه قبل قراءة أي نتيجة.",
   "January 2: the month comes first": "2 يناير: الشهر أولًا",
+  "Keep as it is": "إبقاؤه كما هو",
   Keyboard: "لوحة المفاتيح",
   "Later copies are listed under Evidence.": "النسخ الأحدث مدرجة تحت الأدلة.",
   "Leave it empty to see only where the picture has been.": "اتركه فارغًا لترى فقط أين ظهرت الصورة.",
@@ -196,6 +223,7 @@ export default {
     "اسمح لها أيضًا بالبحث بما يُقرأ من الصورة: النص المكتوب والتسميات والبصمة.",
   "Let this program use Cutline?": "هل تسمح لهذا البرنامج باستخدام Cutline؟",
   List: "القائمة",
+  "loading its models": "يحمّل نماذجه",
   "Look at its tab.": "انظر إلى علامة تبويبه.",
   "Looking through the files…": "جارٍ تصفح الملفات…",
   "Looking…": "جارٍ البحث…",
@@ -208,6 +236,8 @@ export default {
   "New check": "فحص جديد",
   no: "لا",
   "No caption": "بلا وصف",
+  "No caption was found, so this shows only where the picture has been.":
+    "لم يُعثر على وصف، فلا يظهر هنا إلا أين ظهرت الصورة.",
   "No check": "لا فحص",
   "No check matches.": "لا فحص يطابق البحث.",
   "No checks yet.": "لا فحوص بعد.",
@@ -217,6 +247,7 @@ export default {
   "No evidence backs this, and it does not affect the verdict.": "لا دليل يدعم هذا، ولا يؤثر في الحكم.",
   "No picture was found there. Drag around it instead; Esc cancels.":
     "لم يُعثر على صورة هنا. اسحب حولها بدل ذلك؛ وللإلغاء اضغط Esc.",
+  "No results came within five minutes.": "لم تصل أي نتائج خلال خمس دقائق.",
   "No results yet": "لا نتائج بعد",
   "No server": "لا خادم",
   "No shortcut": "بلا اختصار",
@@ -224,6 +255,7 @@ export default {
   "No web source is allowed yet. These need no key, and you can change them at any time.":
     "لم يُسمح بعد بأي مصدر على الويب. هذه المصادر لا تحتاج إلى مفتاح، ويمكنك تغييرها في أي وقت.",
   None: "لا شيء",
+  "None of these": "لا شيء من هذه",
   "None: only the pictures": "بلا قائمة: الصور فقط",
   "Not checked": "لم يُفحص",
   "Not chosen": "لم يُختر",
@@ -247,6 +279,7 @@ export default {
     "لم يُرسل شيء. للبحث يحتاج Cutline إلى الوصول إلى {sites}.",
   "Nothing yet.": "لا شيء بعد.",
   "Notifications to your team": "إشعارات فريقك",
+  "offline mode": "وضع عدم الاتصال",
   "Older copies may exist that no source found.": "قد توجد نسخ أقدم لم يعثر عليها أي مصدر.",
   On: "مفعّل",
   "On the page of results, press Cutline's toolbar button and choose “Add this page's results to the check”.":
@@ -272,10 +305,13 @@ export default {
   "Part {number} of this picture": "الجزء {number} من هذه الصورة",
   "Photographer or agency (optional)": "المصوّر أو الوكالة (اختياري)",
   "Pick a picture or a region": "اختيار صورة أو منطقة",
+  "Picture from its file.": "الصورة من ملفها.",
   "Picture {number} of {all}: {name}. Enter verifies it.":
     "الصورة {number} من {all}: {name}. اضغط Enter للتحقق منها.",
+  "Posted on": "تاريخ النشر",
   "Posted on (optional)": "تاريخ النشر (اختياري)",
   "Posted with the caption being checked": "نُشرت مع الوصف قيد الفحص",
+  "Posted {day}.": "نُشر في {day}.",
   Progress: "التقدم",
   Provisional: "مبدئي",
   Published: "نُشرت",
@@ -286,6 +322,7 @@ export default {
   "Rated “{rating}”:": "التقييم «{rating}»:",
   Ready: "جاهز",
   Reasons: "يحلّل",
+  "Redrawn from the page.": "أُعيد رسمها من الصفحة.",
   Reject: "استبعاد",
   "Rejected by you": "استبعدتَه",
   Remove: "إزالة",
@@ -325,6 +362,7 @@ export default {
   "Sending the picture…": "جارٍ إرسال الصورة…",
   Server: "الخادم",
   "Server address": "عنوان الخادم",
+  "Server {version}": "الخادم {version}",
   "Settings and test": "الإعدادات والاختبار",
   Sheet: "الورقة",
   "Show all {count} findings": {
@@ -385,6 +423,7 @@ export default {
     "ذلك الخادم على هذا الحاسوب، لكنه قد يمرّرها إلى غيره.",
   "The AI model's steps": "خطوات نموذج الذكاء الاصطناعي",
   "The archive is empty.": "الأرشيف فارغ.",
+  "The browser does not let extensions read this page.": "لا يسمح المتصفح للإضافات بقراءة هذه الصفحة.",
   "The caption is saved.": "حُفظ الوصف.",
   "The check has not started.": "لم يبدأ الفحص.",
   "The collage, with its parts numbered": "الصورة المجمَّعة وأجزاؤها مرقّمة",
@@ -419,6 +458,8 @@ export default {
   "The name is saved, for all your exports.": "حُفظ الاسم لكل ما تصدّره.",
   "The note is saved.": "حُفظت الملاحظة.",
   "The page being checked": "الصفحة قيد الفحص",
+  "The page does not make it clear. Cutline will check the words that you pick.":
+    "لا توضح الصفحة ذلك. سيفحص Cutline النص الذي تختاره.",
   "The picture being checked": "الصورة قيد الفحص",
   "The picture being checked, with boxes where it differs": "الصورة قيد الفحص، مع إطارات حول مواضع الاختلاف",
   "The picture in “{name}”": "الصورة في «{name}»",
@@ -426,7 +467,10 @@ export default {
   "The picture is no longer at hand. Verify it again.": "لم تعد الصورة متاحة. تحقّق منها من جديد.",
   "the picture itself and its caption": "الصورة نفسها ووصفها",
   "The picture within it": "الصورة التي بداخلها",
+  "The picture's description": "النص البديل للصورة",
   "The pictures in it": "الصور التي فيها",
+  "The post goes on past these words. Open all of it, and verify the picture again.":
+    "للمنشور تتمة بعد هذه الكلمات. افتحه كاملًا، ثم تحقّق من الصورة من جديد.",
   "The request expired. Pair again.": "انتهت صلاحية الطلب. أعد الاقتران.",
   "The request was denied at the server.": "رُفض الطلب على الخادم.",
   "The scene at {time}": "المشهد عند {time}",
@@ -437,15 +481,20 @@ export default {
     "أخفق الخادم بالرمز {status}. السبب ظاهر في الطرفية.",
   "The server is busy": "الخادم مشغول",
   "The server is running, but does not know this browser yet.": "الخادم يعمل، لكنه لا يعرف هذا المتصفح بعد.",
+  "The server must be on this computer, as in {address}.":
+    "يجب أن يكون الخادم على هذا الحاسوب، مثل {address}.",
   "The server speaks API {theirs}, not {ours}. Update the extension.":
     "يستخدم الخادم الإصدار {theirs} من الواجهة لا {ours}. حدّث إضافة المتصفح.",
   "The server speaks API {theirs}, not {ours}. Update the server.":
     "يستخدم الخادم الإصدار {theirs} من الواجهة لا {ours}. حدّث الخادم.",
   "The text is selected. Copy it with the keyboard.": "النص محدَّد. انسخه بلوحة المفاتيح.",
+  "The video's poster.": "غلاف الفيديو.",
   "There is no check to show": "لا فحص لعرضه",
   "There is no picture on the screen. Page Up and Page Down scroll.":
     "لا صورة على الشاشة. مرّر بمفتاحي Page Up وPage Down.",
   "These send nothing anywhere.": "هذه لا ترسل شيئًا إلى أي جهة.",
+  "These settings were saved by a newer Cutline. Update it.":
+    "حُفظت هذه الإعدادات بإصدار أحدث من Cutline. حدّثه.",
   "These weigh the evidence and search for more. They send excerpts of it, from your archive too.":
     "هذه توازن بين الأدلة وتبحث عن المزيد. وهي ترسل مقتطفات منها، ومن أرشيفك أيضًا.",
   "This carries on by itself once the server is up.": "سيتواصل هذا تلقائيًّا بمجرد أن يعمل الخادم.",
@@ -453,6 +502,7 @@ export default {
   "This link is no longer good": "لم يعد هذا الرابط صالحًا",
   "This note was also changed elsewhere. Both texts are saved, as shown above.":
     "عُدّلت هذه الملاحظة في مكان آخر أيضًا. حُفظ النصان كما يظهر أعلاه.",
+  "This page has no links to other sites.": "ليس في هذه الصفحة روابط إلى مواقع أخرى.",
   "This panel has no check. Right-click a picture and choose “Verify image”.":
     "لا فحص في هذه اللوحة. انقر على صورة بالزر الأيمن واختر «التحقق من الصورة».",
   "This picture": "هذه الصورة",
@@ -498,11 +548,13 @@ export default {
   "What differs": "الاختلافات",
   "What the file says of itself": "ما يقوله الملف عن نفسه",
   "What the picture really shows: who, where and when": "ما تُظهره الصورة حقًّا: مَن وأين ومتى",
+  "What was checked": "ما الذي فُحص",
   "What was skipped, and why": "ما جرى تخطيه وسببه",
   When: "متى",
   Where: "أين",
   "Where the picture has been": "أين ظهرت الصورة",
   "Which check": "أي فحص",
+  "Which words go with this picture?": "أي نص يخص هذه الصورة؟",
   Who: "مَن",
   "Width %": "العرض %",
   "With Cutline's extension, one click searches and brings the results back here.":
@@ -528,6 +580,7 @@ export default {
   "Your rating is saved.": "حُفظ تقييمك.",
   "Your rating, note and export": "تقييمك وملاحظتك والتصدير",
   "Your rating: {rating}": "تقييمك: {rating}",
+  "Your selection": "النص الذي حددته",
   "{count} calls": {
     zero: "{count} طلب",
     one: "طلب واحد",
@@ -551,6 +604,14 @@ export default {
     few: "{count} فحوص مطابقة.",
     many: "{count} فحصًا مطابقًا.",
     other: "{count} فحص مطابق.",
+  },
+  "{count} checks running": {
+    zero: "لا فحوص جارية",
+    one: "فحص واحد جارٍ",
+    two: "فحصان جاريان",
+    few: "{count} فحوص جارية",
+    many: "{count} فحصًا جاريًا",
+    other: "{count} فحص جارٍ",
   },
   "{count} entries": {
     zero: "لا مواد",

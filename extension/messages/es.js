@@ -4,17 +4,21 @@ export default {
   "1 February: the day comes first": "1 de febrero: el día va primero",
   "A copy with no date": "Una copia sin fecha",
   "A fact-checker's rating": "Calificación de un verificador",
+  "A frame of the video.": "Un fotograma del vídeo.",
   "A link sends the picture's address to that search engine.":
     "Un enlace envía la dirección de la imagen a ese buscador.",
   "A new tab opens. Approve the request there if it shows this code.":
     "Se abre una pestaña nueva. Aprueba allí la solicitud si muestra este código.",
   "A possible copy, not compared": "Una posible copia, sin comparar",
+  "A saved page": "Una página guardada",
+  "A screenshot, not the picture's own file.": "Una captura de pantalla, no el archivo de la imagen.",
   "A source disagrees with this": "Una fuente contradice esto",
   "About {count} minutes left": {
     one: "Queda {count} minuto aproximadamente",
     other: "Quedan unos {count} minutos",
   },
   Add: "Añadir",
+  "Add a caption": "Añadir un pie de foto",
   "Add a page that you found": "Añade una página que hayas encontrado",
   "Add only what you trust: the archive's captions count as true.":
     "Añade solo lo que sea de fiar: los pies de foto del archivo se dan por verdaderos.",
@@ -49,9 +53,21 @@ export default {
   Cancelled: "Cancelada",
   Caption: "Pie de foto",
   "Caption (optional)": "Pie de foto (opcional)",
+  "Caption as it was given.": "Pie de foto tal como se dio.",
+  "Caption edited by you.": "Pie de foto editado por ti.",
+  "Caption from the alt text.": "Pie de foto tomado del texto alternativo.",
+  "Caption from the figure.": "Pie de foto tomado de la figura.",
+  "Caption from the post.": "Pie de foto tomado de la publicación.",
+  "Caption from the text under the picture.": "Pie de foto tomado del texto bajo la imagen.",
+  "Caption from your selection.": "Pie de foto tomado de tu selección.",
+  "Caption from {origin}.": "Origen del pie de foto: {origin}.",
   "Caption of {name}": "Pie de foto de {name}",
+  "Caption picked by you from the page.": "Pie de foto que elegiste en la página.",
+  "Caption read from the picture itself.": "Pie de foto leído de la propia imagen.",
+  "Caption read from the screenshot.": "Pie de foto leído de la captura de pantalla.",
   "Check a list": "Comprobar una lista",
   "Check a list, or many pictures": "Comprobar una lista o muchas imágenes",
+  "Check again": "Volver a comprobar",
   "Check again with them": "Volver a comprobar con ellas",
   "Check {count} pictures": {
     one: "Comprobar {count} imagen",
@@ -80,20 +96,27 @@ export default {
   Compare: "Comparar",
   "Comparing captions": "Comparación de pies de foto",
   "Comparing the caption with the picture": "Comparación del pie de foto con la imagen",
+  Connected: "Conectado",
   Contradicts: "Contradice",
+  "Copied from a canvas.": "Copiada de un lienzo.",
   "Copied.": "Copiado.",
   Copy: "Copiar",
   "Copying the files…": "Copiando los archivos…",
   Correct: "Corregir",
   "Correct the caption: {name}": "Corregir el pie de foto: {name}",
+  "Correct the words, date or picture": "Corregir el texto, la fecha o la imagen",
   "Credit: {credit}": "Crédito: {credit}",
   "Cutline compares a caption with sources. It does not detect editing or generated pictures, except by comparing copies.":
     "Cutline compara un pie de foto con fuentes. No detecta imágenes editadas o generadas, salvo comparando copias.",
   "Cutline could not read this picture. {reason}": "Cutline no pudo leer esta imagen. {reason}",
+  "Cutline is comparing these results. Go back to your check for the verdict.":
+    "Cutline está comparando estos resultados. Vuelve a tu comprobación para ver el veredicto.",
   "Cutline is comparing {count} links. Go back to your check for the verdict.": {
     one: "Cutline está comparando {count} enlace. Vuelve a tu comprobación para ver el veredicto.",
     other: "Cutline está comparando {count} enlaces. Vuelve a tu comprobación para ver el veredicto.",
   },
+  "Cutline is in offline mode, so it searches nothing.":
+    "Cutline está en modo sin conexión, así que no busca nada.",
   "Cutline is reading the picture…": "Cutline está leyendo la imagen…",
   "Cutline is ready": "Cutline está listo",
   "Cutline options": "Opciones de Cutline",
@@ -128,6 +151,7 @@ export default {
     other: "Se descartaron {count} citas que no están en ninguna fuente.",
   },
   "Earliest copy found": "Copia más antigua encontrada",
+  "Edit caption": "Editar el pie de foto",
   Evidence: "Pruebas",
   "Export formats": "Formatos de exportación",
   "Export {format}": "Exportar {format}",
@@ -164,6 +188,7 @@ export default {
   "In your own words": "Con tus propias palabras",
   "Indexing what the archive already holds…": "Indexando lo que ya hay en el archivo…",
   "is paired": "— vinculación hecha",
+  "It did not take the picture.": "No aceptó la imagen.",
   "It is in your archive. Later checks of this picture will find its story.":
     "Ya está en tu archivo. Las próximas comprobaciones de esta imagen encontrarán su historia.",
   "It is not clear which file {name} is. Drop the folder that holds the list and its pictures.":
@@ -176,9 +201,13 @@ export default {
     "Podrá hacer comprobaciones, leer tu historial y cambiar ajustes.",
   "It works: it answered in {seconds} s.": "Funciona: respondió en {seconds} s.",
   "Its name in commands: {name}": "Su nombre en los comandos: {name}",
+  "Its page shows no results that Cutline can read.":
+    "Su página no muestra resultados que Cutline pueda leer.",
   "Its tab asks something that only you may answer. The search then goes on.":
     "Su pestaña pregunta algo que solo tú puedes responder. Después, la búsqueda continúa.",
+  "Its tab was closed before any results were read.": "Su pestaña se cerró antes de leer ningún resultado.",
   "January 2: the month comes first": "2 de enero: el mes va primero",
+  "Keep as it is": "Dejar como está",
   Keyboard: "Teclado",
   "Later copies are listed under Evidence.": "Las copias posteriores aparecen en Pruebas.",
   "Leave it empty to see only where the picture has been.":
@@ -188,6 +217,7 @@ export default {
     "Dejar que busquen también con lo que se lee de la imagen: texto impreso, etiquetas y una huella.",
   "Let this program use Cutline?": "¿Permitir que este programa use Cutline?",
   List: "Lista",
+  "loading its models": "cargando sus modelos",
   "Look at its tab.": "Mira su pestaña.",
   "Looking through the files…": "Revisando los archivos…",
   "Looking…": "Buscando…",
@@ -200,6 +230,8 @@ export default {
   "New check": "Nueva comprobación",
   no: "no",
   "No caption": "Sin pie de foto",
+  "No caption was found, so this shows only where the picture has been.":
+    "No se encontró ningún pie de foto, así que esto solo muestra dónde ha aparecido la imagen.",
   "No check": "Sin comprobación",
   "No check matches.": "Ninguna comprobación coincide.",
   "No checks yet.": "Aún no hay comprobaciones.",
@@ -210,6 +242,7 @@ export default {
     "Ninguna prueba lo respalda, y no influye en el veredicto.",
   "No picture was found there. Drag around it instead; Esc cancels.":
     "Ahí no se encontró ninguna imagen. Arrastra alrededor de ella; Esc cancela.",
+  "No results came within five minutes.": "No llegaron resultados en cinco minutos.",
   "No results yet": "Aún no hay resultados",
   "No server": "Sin servidor",
   "No shortcut": "Sin atajo",
@@ -217,6 +250,7 @@ export default {
   "No web source is allowed yet. These need no key, and you can change them at any time.":
     "Aún no hay ninguna fuente web permitida. Estas no necesitan clave, y puedes cambiarlas cuando quieras.",
   None: "Ninguna",
+  "None of these": "Ninguno de estos",
   "None: only the pictures": "Ninguna: solo las imágenes",
   "Not checked": "Sin comprobar",
   "Not chosen": "Sin elegir",
@@ -240,6 +274,7 @@ export default {
     "No se envió nada. Para buscar, Cutline necesita acceso a {sites}.",
   "Nothing yet.": "Nada todavía.",
   "Notifications to your team": "Avisos a tu equipo",
+  "offline mode": "modo sin conexión",
   "Older copies may exist that no source found.":
     "Puede haber copias más antiguas que ninguna fuente encontró.",
   On: "Activado",
@@ -266,10 +301,13 @@ export default {
   "Part {number} of this picture": "Parte {number} de esta imagen",
   "Photographer or agency (optional)": "Fotógrafo o agencia (opcional)",
   "Pick a picture or a region": "Elegir una imagen o una zona",
+  "Picture from its file.": "Imagen tomada de su archivo.",
   "Picture {number} of {all}: {name}. Enter verifies it.":
     "Imagen {number} de {all}: {name}. Intro la verifica.",
+  "Posted on": "Fecha de publicación",
   "Posted on (optional)": "Fecha de publicación (opcional)",
   "Posted with the caption being checked": "Publicada con el pie de foto que se comprueba",
+  "Posted {day}.": "Publicado el {day}.",
   Progress: "Progreso",
   Provisional: "Provisional",
   Published: "Publicada",
@@ -280,6 +318,7 @@ export default {
   "Rated “{rating}”:": "Calificación «{rating}»:",
   Ready: "Listo",
   Reasons: "Razona",
+  "Redrawn from the page.": "Redibujada desde la página.",
   Reject: "Descartar",
   "Rejected by you": "Descartada por ti",
   Remove: "Quitar",
@@ -319,6 +358,7 @@ export default {
   "Sending the picture…": "Enviando la imagen…",
   Server: "Servidor",
   "Server address": "Dirección del servidor",
+  "Server {version}": "Servidor {version}",
   "Settings and test": "Ajustes y prueba",
   Sheet: "Hoja",
   "Show all {count} findings": {
@@ -367,6 +407,8 @@ export default {
     "Ese servidor está en este equipo, pero podría reenviar esos datos.",
   "The AI model's steps": "Los pasos del modelo de IA",
   "The archive is empty.": "El archivo está vacío.",
+  "The browser does not let extensions read this page.":
+    "El navegador no deja que las extensiones lean esta página.",
   "The caption is saved.": "El pie de foto se ha guardado.",
   "The check has not started.": "La comprobación no ha empezado.",
   "The collage, with its parts numbered": "El collage, con sus partes numeradas",
@@ -395,6 +437,8 @@ export default {
   "The name is saved, for all your exports.": "El nombre se ha guardado para todas tus exportaciones.",
   "The note is saved.": "La nota se ha guardado.",
   "The page being checked": "La página que se comprueba",
+  "The page does not make it clear. Cutline will check the words that you pick.":
+    "La página no lo deja claro. Cutline comprobará el texto que elijas.",
   "The picture being checked": "La imagen que se comprueba",
   "The picture being checked, with boxes where it differs":
     "La imagen que se comprueba, con recuadros donde difiere",
@@ -404,7 +448,10 @@ export default {
     "La imagen ya no está disponible. Vuelve a verificarla.",
   "the picture itself and its caption": "la propia imagen y su pie de foto",
   "The picture within it": "La imagen que contiene",
+  "The picture's description": "La descripción de la imagen",
   "The pictures in it": "Las imágenes que contiene",
+  "The post goes on past these words. Open all of it, and verify the picture again.":
+    "La publicación continúa después de estas palabras. Ábrela entera y vuelve a verificar la imagen.",
   "The request expired. Pair again.": "La solicitud caducó. Vuelve a vincular.",
   "The request was denied at the server.": "La solicitud se denegó en el servidor.",
   "The scene at {time}": "La escena del minuto {time}",
@@ -417,15 +464,20 @@ export default {
   "The server is busy": "El servidor está ocupado",
   "The server is running, but does not know this browser yet.":
     "El servidor está en marcha, pero aún no conoce este navegador.",
+  "The server must be on this computer, as in {address}.":
+    "El servidor debe estar en este equipo, como en {address}.",
   "The server speaks API {theirs}, not {ours}. Update the extension.":
     "El servidor usa la API {theirs}, no la {ours}. Actualiza la extensión.",
   "The server speaks API {theirs}, not {ours}. Update the server.":
     "El servidor usa la API {theirs}, no la {ours}. Actualiza el servidor.",
   "The text is selected. Copy it with the keyboard.": "El texto está seleccionado. Cópialo con el teclado.",
+  "The video's poster.": "La portada del vídeo.",
   "There is no check to show": "No hay ninguna comprobación que mostrar",
   "There is no picture on the screen. Page Up and Page Down scroll.":
     "No hay ninguna imagen en la pantalla. Re Pág y Av Pág desplazan la página.",
   "These send nothing anywhere.": "No envían nada a ninguna parte.",
+  "These settings were saved by a newer Cutline. Update it.":
+    "Estos ajustes los guardó un Cutline más reciente. Actualízalo.",
   "These weigh the evidence and search for more. They send excerpts of it, from your archive too.":
     "Valoran las pruebas y buscan más. Envían fragmentos de ellas, también de tu archivo.",
   "This carries on by itself once the server is up.":
@@ -434,6 +486,7 @@ export default {
   "This link is no longer good": "Este enlace ya no sirve",
   "This note was also changed elsewhere. Both texts are saved, as shown above.":
     "Esta nota también se cambió en otro sitio. Se han guardado ambos textos, como se ve arriba.",
+  "This page has no links to other sites.": "Esta página no tiene enlaces a otros sitios.",
   "This panel has no check. Right-click a picture and choose “Verify image”.":
     "Este panel no tiene ninguna comprobación. Haz clic derecho en una imagen y elige «Verificar imagen».",
   "This picture": "Esta imagen",
@@ -478,11 +531,13 @@ export default {
   "What the file says of itself": "Lo que el archivo dice de sí mismo",
   "What the picture really shows: who, where and when":
     "Qué muestra realmente la imagen: quién, dónde y cuándo",
+  "What was checked": "Qué se comprobó",
   "What was skipped, and why": "Qué se omitió y por qué",
   When: "Cuándo",
   Where: "Dónde",
   "Where the picture has been": "Dónde ha aparecido la imagen",
   "Which check": "Qué comprobación",
+  "Which words go with this picture?": "¿Qué texto acompaña a esta imagen?",
   Who: "Quién",
   "Width %": "Ancho %",
   "With Cutline's extension, one click searches and brings the results back here.":
@@ -508,6 +563,7 @@ export default {
   "Your rating is saved.": "Tu calificación se ha guardado.",
   "Your rating, note and export": "Tu calificación, nota y exportación",
   "Your rating: {rating}": "Tu calificación: {rating}",
+  "Your selection": "Tu selección",
   "{count} calls": {
     one: "{count} llamada",
     other: "{count} llamadas",
@@ -519,6 +575,10 @@ export default {
   "{count} checks match.": {
     one: "Coincide {count} comprobación.",
     other: "Coinciden {count} comprobaciones.",
+  },
+  "{count} checks running": {
+    one: "{count} comprobación en curso",
+    other: "{count} comprobaciones en curso",
   },
   "{count} entries": {
     one: "{count} entrada",

@@ -4,17 +4,21 @@ export default {
   "1 February: the day comes first": "1er février : le jour vient en premier",
   "A copy with no date": "Une copie sans date",
   "A fact-checker's rating": "Évaluation d’un fact-checker",
+  "A frame of the video.": "Une image de la vidéo.",
   "A link sends the picture's address to that search engine.":
     "Un lien envoie l’adresse de l’image à ce moteur de recherche.",
   "A new tab opens. Approve the request there if it shows this code.":
     "Un nouvel onglet s’ouvre. Approuvez-y la demande s’il affiche ce code.",
   "A possible copy, not compared": "Une copie possible, non comparée",
+  "A saved page": "Une page enregistrée",
+  "A screenshot, not the picture's own file.": "Une capture d’écran, et non le fichier de l’image.",
   "A source disagrees with this": "Une source contredit ceci",
   "About {count} minutes left": {
     one: "Encore {count} minute environ",
     other: "Encore {count} minutes environ",
   },
   Add: "Ajouter",
+  "Add a caption": "Ajouter une légende",
   "Add a page that you found": "Ajouter une page que vous avez trouvée",
   "Add only what you trust: the archive's captions count as true.":
     "N’ajoutez que ce qui est fiable : les légendes des archives sont tenues pour vraies.",
@@ -49,9 +53,21 @@ export default {
   Cancelled: "Annulée",
   Caption: "Légende",
   "Caption (optional)": "Légende (facultatif)",
+  "Caption as it was given.": "Légende telle qu’elle a été donnée.",
+  "Caption edited by you.": "Légende modifiée par vous.",
+  "Caption from the alt text.": "Légende tirée du texte alternatif.",
+  "Caption from the figure.": "Légende tirée de la figure.",
+  "Caption from the post.": "Légende tirée de la publication.",
+  "Caption from the text under the picture.": "Légende tirée du texte sous l’image.",
+  "Caption from your selection.": "Légende tirée de votre sélection.",
+  "Caption from {origin}.": "Origine de la légende : {origin}.",
   "Caption of {name}": "Légende de {name}",
+  "Caption picked by you from the page.": "Légende que vous avez choisie sur la page.",
+  "Caption read from the picture itself.": "Légende lue dans l’image elle-même.",
+  "Caption read from the screenshot.": "Légende lue dans la capture d’écran.",
   "Check a list": "Vérifier une liste",
   "Check a list, or many pictures": "Vérifier une liste, ou plusieurs images",
+  "Check again": "Vérifier à nouveau",
   "Check again with them": "Vérifier à nouveau avec eux",
   "Check {count} pictures": {
     one: "Vérifier {count} image",
@@ -80,20 +96,27 @@ export default {
   Compare: "Comparer",
   "Comparing captions": "Comparaison des légendes",
   "Comparing the caption with the picture": "Comparaison de la légende avec l’image",
+  Connected: "Connecté",
   Contradicts: "Contredit",
+  "Copied from a canvas.": "Copiée depuis un canevas.",
   "Copied.": "Copié.",
   Copy: "Copier",
   "Copying the files…": "Copie des fichiers…",
   Correct: "Corriger",
   "Correct the caption: {name}": "Corriger la légende : {name}",
+  "Correct the words, date or picture": "Corriger le texte, la date ou l’image",
   "Credit: {credit}": "Crédit : {credit}",
   "Cutline compares a caption with sources. It does not detect editing or generated pictures, except by comparing copies.":
     "Cutline compare une légende à des sources. Il ne détecte pas les images retouchées ou générées, sauf en comparant des copies.",
   "Cutline could not read this picture. {reason}": "Cutline n’a pas pu lire cette image. {reason}",
+  "Cutline is comparing these results. Go back to your check for the verdict.":
+    "Cutline compare ces résultats. Revenez à votre vérification pour le verdict.",
   "Cutline is comparing {count} links. Go back to your check for the verdict.": {
     one: "Cutline compare {count} lien. Revenez à votre vérification pour le verdict.",
     other: "Cutline compare {count} liens. Revenez à votre vérification pour le verdict.",
   },
+  "Cutline is in offline mode, so it searches nothing.":
+    "Cutline est en mode hors ligne et ne cherche donc rien.",
   "Cutline is reading the picture…": "Cutline lit l’image…",
   "Cutline is ready": "Cutline est prêt",
   "Cutline options": "Options de Cutline",
@@ -128,6 +151,7 @@ export default {
     other: "{count} citations absentes des sources ont été écartées.",
   },
   "Earliest copy found": "Plus ancienne copie trouvée",
+  "Edit caption": "Modifier la légende",
   Evidence: "Éléments trouvés",
   "Export formats": "Formats d’export",
   "Export {format}": "Exporter en {format}",
@@ -163,6 +187,7 @@ export default {
   "In your own words": "Avec vos propres mots",
   "Indexing what the archive already holds…": "Indexation du contenu déjà archivé…",
   "is paired": "— association réussie",
+  "It did not take the picture.": "Il n’a pas accepté l’image.",
   "It is in your archive. Later checks of this picture will find its story.":
     "Elle est dans vos archives. Les prochaines vérifications de cette image retrouveront son histoire.",
   "It is not clear which file {name} is. Drop the folder that holds the list and its pictures.":
@@ -175,9 +200,14 @@ export default {
     "Il pourra lancer des vérifications, lire votre historique et modifier les réglages.",
   "It works: it answered in {seconds} s.": "Cela fonctionne : réponse en {seconds} s.",
   "Its name in commands: {name}": "Son nom dans les commandes : {name}",
+  "Its page shows no results that Cutline can read.":
+    "Sa page n’affiche aucun résultat que Cutline puisse lire.",
   "Its tab asks something that only you may answer. The search then goes on.":
     "Son onglet pose une question à laquelle vous seul pouvez répondre. La recherche reprend ensuite.",
+  "Its tab was closed before any results were read.":
+    "Son onglet a été fermé avant la lecture des résultats.",
   "January 2: the month comes first": "2 janvier : le mois vient en premier",
+  "Keep as it is": "Laisser tel quel",
   Keyboard: "Clavier",
   "Later copies are listed under Evidence.": "Les copies plus récentes figurent dans Éléments trouvés.",
   "Leave it empty to see only where the picture has been.":
@@ -187,6 +217,7 @@ export default {
     "Les laisser aussi chercher par ce qui est lu dans l’image : texte, étiquettes et empreinte.",
   "Let this program use Cutline?": "Autoriser ce programme à utiliser Cutline ?",
   List: "Liste",
+  "loading its models": "chargement des modèles",
   "Look at its tab.": "Regardez son onglet.",
   "Looking through the files…": "Examen des fichiers…",
   "Looking…": "Recherche…",
@@ -199,6 +230,8 @@ export default {
   "New check": "Nouvelle vérification",
   no: "non",
   "No caption": "Sans légende",
+  "No caption was found, so this shows only where the picture has been.":
+    "Aucune légende n’a été trouvée : ceci montre seulement où l’image est apparue.",
   "No check": "Aucune vérification",
   "No check matches.": "Aucune vérification ne correspond.",
   "No checks yet.": "Pas encore de vérification.",
@@ -209,6 +242,7 @@ export default {
     "Aucun élément ne l’étaye, et cela n’influe pas sur le verdict.",
   "No picture was found there. Drag around it instead; Esc cancels.":
     "Aucune image n’a été trouvée ici. Tracez plutôt un cadre autour ; Échap annule.",
+  "No results came within five minutes.": "Aucun résultat n’est arrivé en cinq minutes.",
   "No results yet": "Pas encore de résultats",
   "No server": "Pas de serveur",
   "No shortcut": "Aucun raccourci",
@@ -216,6 +250,7 @@ export default {
   "No web source is allowed yet. These need no key, and you can change them at any time.":
     "Aucune source web n’est encore autorisée. Celles-ci ne demandent pas de clé, et vous pouvez les changer à tout moment.",
   None: "Aucune",
+  "None of these": "Aucun de ceux-ci",
   "None: only the pictures": "Aucune : seulement les images",
   "Not checked": "Pas vérifié",
   "Not chosen": "Non choisie",
@@ -239,6 +274,7 @@ export default {
     "Rien n’a été envoyé. Pour chercher, Cutline doit accéder à {sites}.",
   "Nothing yet.": "Rien pour l’instant.",
   "Notifications to your team": "Notifications à votre équipe",
+  "offline mode": "mode hors ligne",
   "Older copies may exist that no source found.":
     "Il peut exister des copies plus anciennes qu’aucune source n’a trouvées.",
   On: "Activé",
@@ -266,10 +302,13 @@ export default {
   "Part {number} of this picture": "Partie {number} de cette image",
   "Photographer or agency (optional)": "Photographe ou agence (facultatif)",
   "Pick a picture or a region": "Choisir une image ou une zone",
+  "Picture from its file.": "Image tirée de son fichier.",
   "Picture {number} of {all}: {name}. Enter verifies it.":
     "Image {number} sur {all} : {name}. Entrée la vérifie.",
+  "Posted on": "Date de publication",
   "Posted on (optional)": "Date de publication (facultatif)",
   "Posted with the caption being checked": "Publiée avec la légende vérifiée",
+  "Posted {day}.": "Publié le {day}.",
   Progress: "Progression",
   Provisional: "Provisoire",
   Published: "Publiée",
@@ -280,6 +319,7 @@ export default {
   "Rated “{rating}”:": "Évaluation « {rating} » :",
   Ready: "Prêt",
   Reasons: "Raisonne",
+  "Redrawn from the page.": "Redessinée à partir de la page.",
   Reject: "Écarter",
   "Rejected by you": "Écartée par vous",
   Remove: "Retirer",
@@ -319,6 +359,7 @@ export default {
   "Sending the picture…": "Envoi de l’image…",
   Server: "Serveur",
   "Server address": "Adresse du serveur",
+  "Server {version}": "Serveur {version}",
   "Settings and test": "Réglages et test",
   Sheet: "Feuille",
   "Show all {count} findings": {
@@ -367,6 +408,8 @@ export default {
     "Ce serveur est sur cet ordinateur, mais il pourrait transmettre ces données.",
   "The AI model's steps": "Les étapes du modèle d’IA",
   "The archive is empty.": "Les archives sont vides.",
+  "The browser does not let extensions read this page.":
+    "Le navigateur ne laisse pas les extensions lire cette page.",
   "The caption is saved.": "La légende est enregistrée.",
   "The check has not started.": "La vérification n’a pas commencé.",
   "The collage, with its parts numbered": "Le montage, avec ses parties numérotées",
@@ -395,6 +438,8 @@ export default {
   "The name is saved, for all your exports.": "Le nom est enregistré, pour tous vos exports.",
   "The note is saved.": "La note est enregistrée.",
   "The page being checked": "La page vérifiée",
+  "The page does not make it clear. Cutline will check the words that you pick.":
+    "La page ne l’indique pas clairement. Cutline vérifiera le texte que vous choisirez.",
   "The picture being checked": "L’image vérifiée",
   "The picture being checked, with boxes where it differs":
     "L’image vérifiée, avec des cadres là où elle diffère",
@@ -404,7 +449,10 @@ export default {
     "L’image n’est plus disponible. Vérifiez-la à nouveau.",
   "the picture itself and its caption": "l’image elle-même et sa légende",
   "The picture within it": "L’image qu’elle contient",
+  "The picture's description": "La description de l’image",
   "The pictures in it": "Les images qui le composent",
+  "The post goes on past these words. Open all of it, and verify the picture again.":
+    "La publication continue après ces mots. Ouvrez-la en entier, puis vérifiez à nouveau l’image.",
   "The request expired. Pair again.": "La demande a expiré. Recommencez l’association.",
   "The request was denied at the server.": "La demande a été refusée sur le serveur.",
   "The scene at {time}": "La scène à {time}",
@@ -417,15 +465,20 @@ export default {
   "The server is busy": "Le serveur est occupé",
   "The server is running, but does not know this browser yet.":
     "Le serveur est lancé, mais ne connaît pas encore ce navigateur.",
+  "The server must be on this computer, as in {address}.":
+    "Le serveur doit être sur cet ordinateur, comme dans {address}.",
   "The server speaks API {theirs}, not {ours}. Update the extension.":
     "Le serveur utilise l’API {theirs}, et non {ours}. Mettez à jour l’extension.",
   "The server speaks API {theirs}, not {ours}. Update the server.":
     "Le serveur utilise l’API {theirs}, et non {ours}. Mettez à jour le serveur.",
   "The text is selected. Copy it with the keyboard.": "Le texte est sélectionné. Copiez-le au clavier.",
+  "The video's poster.": "La vignette de la vidéo.",
   "There is no check to show": "Aucune vérification à afficher",
   "There is no picture on the screen. Page Up and Page Down scroll.":
     "Il n’y a pas d’image à l’écran. Page précédente et Page suivante font défiler.",
   "These send nothing anywhere.": "Ceux-ci n’envoient rien nulle part.",
+  "These settings were saved by a newer Cutline. Update it.":
+    "Ces réglages ont été enregistrés par un Cutline plus récent. Mettez-le à jour.",
   "These weigh the evidence and search for more. They send excerpts of it, from your archive too.":
     "Ils évaluent les éléments trouvés et en cherchent d’autres. Ils en envoient des extraits, y compris de vos archives.",
   "This carries on by itself once the server is up.":
@@ -434,6 +487,7 @@ export default {
   "This link is no longer good": "Ce lien n’est plus valable",
   "This note was also changed elsewhere. Both texts are saved, as shown above.":
     "Cette note a aussi été modifiée ailleurs. Les deux textes sont enregistrés, comme ci-dessus.",
+  "This page has no links to other sites.": "Cette page n’a pas de liens vers d’autres sites.",
   "This panel has no check. Right-click a picture and choose “Verify image”.":
     "Ce panneau n’a pas de vérification. Faites un clic droit sur une image et choisissez « Vérifier l’image ».",
   "This picture": "Cette image",
@@ -477,11 +531,13 @@ export default {
   "What differs": "Différences",
   "What the file says of itself": "Ce que le fichier dit de lui-même",
   "What the picture really shows: who, where and when": "Ce que montre vraiment l’image : qui, où et quand",
+  "What was checked": "Ce qui a été vérifié",
   "What was skipped, and why": "Ce qui a été ignoré, et pourquoi",
   When: "Quand",
   Where: "Où",
   "Where the picture has been": "Où l’image est apparue",
   "Which check": "Quelle vérification",
+  "Which words go with this picture?": "Quel texte accompagne cette image ?",
   Who: "Qui",
   "Width %": "Largeur %",
   "With Cutline's extension, one click searches and brings the results back here.":
@@ -507,6 +563,7 @@ export default {
   "Your rating is saved.": "Votre évaluation est enregistrée.",
   "Your rating, note and export": "Votre évaluation, note et export",
   "Your rating: {rating}": "Votre évaluation : {rating}",
+  "Your selection": "Votre sélection",
   "{count} calls": {
     one: "{count} appel",
     other: "{count} appels",
@@ -518,6 +575,10 @@ export default {
   "{count} checks match.": {
     one: "{count} vérification correspond.",
     other: "{count} vérifications correspondent.",
+  },
+  "{count} checks running": {
+    one: "{count} vérification en cours",
+    other: "{count} vérifications en cours",
   },
   "{count} entries": {
     one: "{count} entrée",

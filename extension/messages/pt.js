@@ -4,17 +4,21 @@ export default {
   "1 February: the day comes first": "1º de fevereiro: o dia vem primeiro",
   "A copy with no date": "Uma cópia sem data",
   "A fact-checker's rating": "Classificação de um checador",
+  "A frame of the video.": "Um quadro do vídeo.",
   "A link sends the picture's address to that search engine.":
     "Um link envia o endereço da imagem a esse buscador.",
   "A new tab opens. Approve the request there if it shows this code.":
     "Uma nova aba se abre. Aprove o pedido nela se mostrar este código.",
   "A possible copy, not compared": "Uma possível cópia, não comparada",
+  "A saved page": "Uma página salva",
+  "A screenshot, not the picture's own file.": "Uma captura de tela, não o arquivo da imagem.",
   "A source disagrees with this": "Uma fonte contradiz isto",
   "About {count} minutes left": {
     one: "Falta cerca de {count} minuto",
     other: "Faltam cerca de {count} minutos",
   },
   Add: "Adicionar",
+  "Add a caption": "Adicionar uma legenda",
   "Add a page that you found": "Adicione uma página que você encontrou",
   "Add only what you trust: the archive's captions count as true.":
     "Adicione só o que for confiável: as legendas do acervo valem como verdadeiras.",
@@ -48,9 +52,21 @@ export default {
   Cancelled: "Cancelada",
   Caption: "Legenda",
   "Caption (optional)": "Legenda (opcional)",
+  "Caption as it was given.": "Legenda como foi informada.",
+  "Caption edited by you.": "Legenda editada por você.",
+  "Caption from the alt text.": "Legenda tirada do texto alternativo.",
+  "Caption from the figure.": "Legenda tirada da figura.",
+  "Caption from the post.": "Legenda tirada da publicação.",
+  "Caption from the text under the picture.": "Legenda tirada do texto sob a imagem.",
+  "Caption from your selection.": "Legenda tirada da sua seleção.",
+  "Caption from {origin}.": "Origem da legenda: {origin}.",
   "Caption of {name}": "Legenda de {name}",
+  "Caption picked by you from the page.": "Legenda que você escolheu na página.",
+  "Caption read from the picture itself.": "Legenda lida da própria imagem.",
+  "Caption read from the screenshot.": "Legenda lida da captura de tela.",
   "Check a list": "Verificar uma lista",
   "Check a list, or many pictures": "Verificar uma lista ou várias imagens",
+  "Check again": "Verificar de novo",
   "Check again with them": "Verificar de novo com elas",
   "Check {count} pictures": {
     one: "Verificar {count} imagem",
@@ -79,20 +95,27 @@ export default {
   Compare: "Comparar",
   "Comparing captions": "Comparação de legendas",
   "Comparing the caption with the picture": "Comparação da legenda com a imagem",
+  Connected: "Conectado",
   Contradicts: "Contradiz",
+  "Copied from a canvas.": "Copiada de um canvas.",
   "Copied.": "Copiado.",
   Copy: "Copiar",
   "Copying the files…": "Copiando os arquivos…",
   Correct: "Corrigir",
   "Correct the caption: {name}": "Corrigir a legenda: {name}",
+  "Correct the words, date or picture": "Corrigir o texto, a data ou a imagem",
   "Credit: {credit}": "Crédito: {credit}",
   "Cutline compares a caption with sources. It does not detect editing or generated pictures, except by comparing copies.":
     "O Cutline compara uma legenda com fontes. Ele não detecta imagens editadas ou geradas, a não ser comparando cópias.",
   "Cutline could not read this picture. {reason}": "O Cutline não conseguiu ler esta imagem. {reason}",
+  "Cutline is comparing these results. Go back to your check for the verdict.":
+    "O Cutline está comparando estes resultados. Volte à sua verificação para ver o veredito.",
   "Cutline is comparing {count} links. Go back to your check for the verdict.": {
     one: "O Cutline está comparando {count} link. Volte à sua verificação para ver o veredito.",
     other: "O Cutline está comparando {count} links. Volte à sua verificação para ver o veredito.",
   },
+  "Cutline is in offline mode, so it searches nothing.":
+    "O Cutline está no modo off-line e por isso não busca nada.",
   "Cutline is reading the picture…": "O Cutline está lendo a imagem…",
   "Cutline is ready": "O Cutline está pronto",
   "Cutline options": "Opções do Cutline",
@@ -126,6 +149,7 @@ export default {
     other: "Foram descartadas {count} citações que não estão em nenhuma fonte.",
   },
   "Earliest copy found": "Cópia mais antiga encontrada",
+  "Edit caption": "Editar a legenda",
   Evidence: "Evidências",
   "Export formats": "Formatos de exportação",
   "Export {format}": "Exportar {format}",
@@ -161,6 +185,7 @@ export default {
   "In your own words": "Com as suas palavras",
   "Indexing what the archive already holds…": "Indexando o que já está no acervo…",
   "is paired": "— pareamento concluído",
+  "It did not take the picture.": "Ele não aceitou a imagem.",
   "It is in your archive. Later checks of this picture will find its story.":
     "Está no seu acervo. As próximas verificações desta imagem encontrarão a história dela.",
   "It is not clear which file {name} is. Drop the folder that holds the list and its pictures.":
@@ -173,9 +198,14 @@ export default {
     "Ele poderá fazer verificações, ler o seu histórico e alterar configurações.",
   "It works: it answered in {seconds} s.": "Funciona: respondeu em {seconds} s.",
   "Its name in commands: {name}": "Nome nos comandos: {name}",
+  "Its page shows no results that Cutline can read.":
+    "A página não mostra resultados que o Cutline consiga ler.",
   "Its tab asks something that only you may answer. The search then goes on.":
     "A aba pergunta algo que só você pode responder. Depois, a busca continua.",
+  "Its tab was closed before any results were read.":
+    "A aba foi fechada antes de qualquer resultado ser lido.",
   "January 2: the month comes first": "2 de janeiro: o mês vem primeiro",
+  "Keep as it is": "Manter como está",
   Keyboard: "Teclado",
   "Later copies are listed under Evidence.": "As cópias posteriores aparecem em Evidências.",
   "Leave it empty to see only where the picture has been.":
@@ -185,6 +215,7 @@ export default {
     "Deixar que busquem também pelo que é lido da imagem: texto impresso, rótulos e um hash.",
   "Let this program use Cutline?": "Permitir que este programa use o Cutline?",
   List: "Lista",
+  "loading its models": "carregando os modelos",
   "Look at its tab.": "Veja a aba dele.",
   "Looking through the files…": "Examinando os arquivos…",
   "Looking…": "Procurando…",
@@ -197,6 +228,8 @@ export default {
   "New check": "Nova verificação",
   no: "não",
   "No caption": "Sem legenda",
+  "No caption was found, so this shows only where the picture has been.":
+    "Nenhuma legenda foi encontrada, então isto só mostra onde a imagem já apareceu.",
   "No check": "Sem verificação",
   "No check matches.": "Nenhuma verificação corresponde.",
   "No checks yet.": "Ainda não há verificações.",
@@ -207,6 +240,7 @@ export default {
     "Nenhuma evidência sustenta isto, e não influi no veredito.",
   "No picture was found there. Drag around it instead; Esc cancels.":
     "Nenhuma imagem foi encontrada aí. Arraste ao redor dela; Esc cancela.",
+  "No results came within five minutes.": "Nenhum resultado chegou em cinco minutos.",
   "No results yet": "Ainda sem resultados",
   "No server": "Sem servidor",
   "No shortcut": "Sem atalho",
@@ -214,6 +248,7 @@ export default {
   "No web source is allowed yet. These need no key, and you can change them at any time.":
     "Nenhuma fonte da web foi permitida ainda. Estas não exigem chave, e você pode mudá-las quando quiser.",
   None: "Nenhuma",
+  "None of these": "Nenhum destes",
   "None: only the pictures": "Nenhuma: só as imagens",
   "Not checked": "Não analisado",
   "Not chosen": "Não escolhida",
@@ -237,6 +272,7 @@ export default {
     "Nada foi enviado. Para buscar, o Cutline precisa de acesso a {sites}.",
   "Nothing yet.": "Nada ainda.",
   "Notifications to your team": "Notificações à sua equipe",
+  "offline mode": "modo off-line",
   "Older copies may exist that no source found.":
     "Pode haver cópias mais antigas que nenhuma fonte encontrou.",
   On: "Ativado",
@@ -264,10 +300,13 @@ export default {
   "Part {number} of this picture": "Parte {number} desta imagem",
   "Photographer or agency (optional)": "Fotógrafo ou agência (opcional)",
   "Pick a picture or a region": "Escolher uma imagem ou uma área",
+  "Picture from its file.": "Imagem obtida do arquivo.",
   "Picture {number} of {all}: {name}. Enter verifies it.":
     "Imagem {number} de {all}: {name}. Enter a verifica.",
+  "Posted on": "Data da publicação",
   "Posted on (optional)": "Data da publicação (opcional)",
   "Posted with the caption being checked": "Publicada com a legenda verificada",
+  "Posted {day}.": "Publicado em {day}.",
   Progress: "Progresso",
   Provisional: "Provisório",
   Published: "Publicada",
@@ -278,6 +317,7 @@ export default {
   "Rated “{rating}”:": "Classificação “{rating}”:",
   Ready: "Pronto",
   Reasons: "Raciocina",
+  "Redrawn from the page.": "Redesenhada a partir da página.",
   Reject: "Descartar",
   "Rejected by you": "Descartada por você",
   Remove: "Remover",
@@ -317,6 +357,7 @@ export default {
   "Sending the picture…": "Enviando a imagem…",
   Server: "Servidor",
   "Server address": "Endereço do servidor",
+  "Server {version}": "Servidor {version}",
   "Settings and test": "Configurações e teste",
   Sheet: "Planilha",
   "Show all {count} findings": {
@@ -365,6 +406,8 @@ export default {
     "Esse servidor está neste computador, mas poderia repassar esses dados.",
   "The AI model's steps": "As etapas do modelo de IA",
   "The archive is empty.": "O acervo está vazio.",
+  "The browser does not let extensions read this page.":
+    "O navegador não deixa as extensões lerem esta página.",
   "The caption is saved.": "A legenda foi salva.",
   "The check has not started.": "A verificação não começou.",
   "The collage, with its parts numbered": "A colagem, com as partes numeradas",
@@ -393,6 +436,8 @@ export default {
   "The name is saved, for all your exports.": "O nome foi salvo para todas as suas exportações.",
   "The note is saved.": "A nota foi salva.",
   "The page being checked": "A página verificada",
+  "The page does not make it clear. Cutline will check the words that you pick.":
+    "A página não deixa isso claro. O Cutline vai verificar o texto que você escolher.",
   "The picture being checked": "A imagem verificada",
   "The picture being checked, with boxes where it differs": "A imagem verificada, com caixas onde ela difere",
   "The picture in “{name}”": "A imagem de “{name}”",
@@ -401,7 +446,10 @@ export default {
     "A imagem não está mais disponível. Verifique-a de novo.",
   "the picture itself and its caption": "a própria imagem e a legenda",
   "The picture within it": "A imagem contida nela",
+  "The picture's description": "A descrição da imagem",
   "The pictures in it": "As imagens que a compõem",
+  "The post goes on past these words. Open all of it, and verify the picture again.":
+    "A publicação continua depois destas palavras. Abra-a inteira e verifique a imagem de novo.",
   "The request expired. Pair again.": "O pedido expirou. Pareie de novo.",
   "The request was denied at the server.": "O pedido foi recusado no servidor.",
   "The scene at {time}": "A cena em {time}",
@@ -414,15 +462,20 @@ export default {
   "The server is busy": "O servidor está ocupado",
   "The server is running, but does not know this browser yet.":
     "O servidor está em execução, mas ainda não conhece este navegador.",
+  "The server must be on this computer, as in {address}.":
+    "O servidor deve estar neste computador, como em {address}.",
   "The server speaks API {theirs}, not {ours}. Update the extension.":
     "O servidor usa a API {theirs}, não a {ours}. Atualize a extensão.",
   "The server speaks API {theirs}, not {ours}. Update the server.":
     "O servidor usa a API {theirs}, não a {ours}. Atualize o servidor.",
   "The text is selected. Copy it with the keyboard.": "O texto está selecionado. Copie-o com o teclado.",
+  "The video's poster.": "A capa do vídeo.",
   "There is no check to show": "Não há verificação para mostrar",
   "There is no picture on the screen. Page Up and Page Down scroll.":
     "Não há imagem na tela. Page Up e Page Down rolam a página.",
   "These send nothing anywhere.": "Estes não enviam nada a lugar nenhum.",
+  "These settings were saved by a newer Cutline. Update it.":
+    "Estas configurações foram salvas por um Cutline mais novo. Atualize-o.",
   "These weigh the evidence and search for more. They send excerpts of it, from your archive too.":
     "Eles avaliam as evidências e buscam mais. Enviam trechos delas, inclusive do seu acervo.",
   "This carries on by itself once the server is up.":
@@ -431,6 +484,7 @@ export default {
   "This link is no longer good": "Este link não vale mais",
   "This note was also changed elsewhere. Both texts are saved, as shown above.":
     "Esta nota também foi alterada em outro lugar. Os dois textos foram salvos, como se vê acima.",
+  "This page has no links to other sites.": "Esta página não tem links para outros sites.",
   "This panel has no check. Right-click a picture and choose “Verify image”.":
     "Este painel não tem verificação. Clique com o botão direito em uma imagem e escolha “Verificar imagem”.",
   "This picture": "Esta imagem",
@@ -475,11 +529,13 @@ export default {
   "What the file says of itself": "O que o arquivo diz de si mesmo",
   "What the picture really shows: who, where and when":
     "O que a imagem realmente mostra: quem, onde e quando",
+  "What was checked": "O que foi verificado",
   "What was skipped, and why": "O que foi ignorado e por quê",
   When: "Quando",
   Where: "Onde",
   "Where the picture has been": "Onde a imagem já apareceu",
   "Which check": "Qual verificação",
+  "Which words go with this picture?": "Que texto acompanha esta imagem?",
   Who: "Quem",
   "Width %": "Largura %",
   "With Cutline's extension, one click searches and brings the results back here.":
@@ -505,6 +561,7 @@ export default {
   "Your rating is saved.": "Sua classificação foi salva.",
   "Your rating, note and export": "Sua classificação, nota e exportação",
   "Your rating: {rating}": "Sua classificação: {rating}",
+  "Your selection": "Sua seleção",
   "{count} calls": {
     one: "{count} chamada",
     other: "{count} chamadas",
@@ -516,6 +573,10 @@ export default {
   "{count} checks match.": {
     one: "{count} verificação corresponde.",
     other: "{count} verificações correspondem.",
+  },
+  "{count} checks running": {
+    one: "{count} verificação em andamento",
+    other: "{count} verificações em andamento",
   },
   "{count} entries": {
     one: "{count} entrada",

@@ -4,11 +4,14 @@ export default {
   "1 February: the day comes first": "1 февраля: сначала день",
   "A copy with no date": "Копия без даты",
   "A fact-checker's rating": "Оценка фактчекера",
+  "A frame of the video.": "Кадр из видео.",
   "A link sends the picture's address to that search engine.":
     "Ссылка передаёт адрес изображения этому поисковику.",
   "A new tab opens. Approve the request there if it shows this code.":
     "Откроется новая вкладка. Одобрите запрос, если в ней показан этот код.",
   "A possible copy, not compared": "Возможная копия, без сравнения",
+  "A saved page": "Сохранённая страница",
+  "A screenshot, not the picture's own file.": "Снимок экрана, а не сам файл изображения.",
   "A source disagrees with this": "Источник с этим не согласен",
   "About {count} minutes left": {
     one: "Осталась примерно {count} минута",
@@ -16,6 +19,7 @@ export default {
     many: "Осталось примерно {count} минут",
   },
   Add: "Добавить",
+  "Add a caption": "Добавить подпись",
   "Add a page that you found": "Добавьте найденную вами страницу",
   "Add only what you trust: the archive's captions count as true.":
     "Добавляйте только то, чему доверяете: подписи в архиве считаются верными.",
@@ -50,9 +54,21 @@ export default {
   Cancelled: "Отменено",
   Caption: "Подпись",
   "Caption (optional)": "Подпись (необязательно)",
+  "Caption as it was given.": "Подпись в исходном виде.",
+  "Caption edited by you.": "Подпись изменена вами.",
+  "Caption from the alt text.": "Подпись из альтернативного текста.",
+  "Caption from the figure.": "Подпись взята у иллюстрации.",
+  "Caption from the post.": "Подпись из поста.",
+  "Caption from the text under the picture.": "Подпись из текста под изображением.",
+  "Caption from your selection.": "Подпись из выделенного вами текста.",
+  "Caption from {origin}.": "Откуда подпись: {origin}.",
   "Caption of {name}": "Подпись к {name}",
+  "Caption picked by you from the page.": "Подпись выбрана вами на странице.",
+  "Caption read from the picture itself.": "Подпись считана с самого изображения.",
+  "Caption read from the screenshot.": "Подпись считана со снимка экрана.",
   "Check a list": "Проверить список",
   "Check a list, or many pictures": "Проверить список или много изображений",
+  "Check again": "Проверить снова",
   "Check again with them": "Проверить снова с ними",
   "Check {count} pictures": {
     one: "Проверить {count} изображение",
@@ -82,21 +98,27 @@ export default {
   Compare: "Сравнить",
   "Comparing captions": "Сравнение подписей",
   "Comparing the caption with the picture": "Сравнение подписи с изображением",
+  Connected: "Подключено",
   Contradicts: "Противоречит",
+  "Copied from a canvas.": "Скопировано с холста.",
   "Copied.": "Скопировано.",
   Copy: "Копировать",
   "Copying the files…": "Копирование файлов…",
   Correct: "Исправить",
   "Correct the caption: {name}": "Исправить подпись: {name}",
+  "Correct the words, date or picture": "Исправить текст, дату или изображение",
   "Credit: {credit}": "Автор: {credit}",
   "Cutline compares a caption with sources. It does not detect editing or generated pictures, except by comparing copies.":
     "Cutline сравнивает подпись с источниками. Изменённые или сгенерированные изображения он выявляет только сравнением копий.",
   "Cutline could not read this picture. {reason}": "Cutline не смог прочитать это изображение. {reason}",
+  "Cutline is comparing these results. Go back to your check for the verdict.":
+    "Cutline сравнивает эти результаты. Вернитесь к проверке за вердиктом.",
   "Cutline is comparing {count} links. Go back to your check for the verdict.": {
     one: "Cutline сравнивает {count} ссылку. Вернитесь к проверке за вердиктом.",
     few: "Cutline сравнивает {count} ссылки. Вернитесь к проверке за вердиктом.",
     many: "Cutline сравнивает {count} ссылок. Вернитесь к проверке за вердиктом.",
   },
+  "Cutline is in offline mode, so it searches nothing.": "Cutline работает автономно и ничего не ищет.",
   "Cutline is reading the picture…": "Cutline читает изображение…",
   "Cutline is ready": "Cutline готов к работе",
   "Cutline options": "Настройки Cutline",
@@ -132,6 +154,7 @@ export default {
     many: "Отброшено {count} цитат, которых нет в источниках.",
   },
   "Earliest copy found": "Самая ранняя найденная копия",
+  "Edit caption": "Изменить подпись",
   Evidence: "Материалы",
   "Export formats": "Форматы экспорта",
   "Export {format}": "Экспорт: {format}",
@@ -167,6 +190,7 @@ export default {
   "In your own words": "Своими словами",
   "Indexing what the archive already holds…": "Индексация того, что уже есть в архиве…",
   "is paired": "— подключение выполнено",
+  "It did not take the picture.": "Поисковик не принял изображение.",
   "It is in your archive. Later checks of this picture will find its story.":
     "Изображение в вашем архиве. Следующие проверки найдут его историю.",
   "It is not clear which file {name} is. Drop the folder that holds the list and its pictures.":
@@ -179,9 +203,14 @@ export default {
     "Он сможет запускать проверки, читать вашу историю и менять настройки.",
   "It works: it answered in {seconds} s.": "Работает: ответ за {seconds} с.",
   "Its name in commands: {name}": "Имя в командах: {name}",
+  "Its page shows no results that Cutline can read.":
+    "На его странице нет результатов, которые Cutline может прочитать.",
   "Its tab asks something that only you may answer. The search then goes on.":
     "Во вкладке вопрос, ответить на который можете только вы. После этого поиск продолжится.",
+  "Its tab was closed before any results were read.":
+    "Вкладку закрыли раньше, чем были прочитаны результаты.",
   "January 2: the month comes first": "2 января: сначала месяц",
+  "Keep as it is": "Оставить как есть",
   Keyboard: "Клавиатура",
   "Later copies are listed under Evidence.": "Более поздние копии перечислены в разделе «Материалы».",
   "Leave it empty to see only where the picture has been.":
@@ -191,6 +220,7 @@ export default {
     "Разрешить им также искать по тому, что считано с изображения: тексту, меткам и хешу.",
   "Let this program use Cutline?": "Разрешить этому клиенту пользоваться Cutline?",
   List: "Список",
+  "loading its models": "загружает модели",
   "Look at its tab.": "Загляните в его вкладку.",
   "Looking through the files…": "Просмотр файлов…",
   "Looking…": "Поиск…",
@@ -203,6 +233,8 @@ export default {
   "New check": "Новая проверка",
   no: "нет",
   "No caption": "Без подписи",
+  "No caption was found, so this shows only where the picture has been.":
+    "Подпись не найдена, поэтому показано только, где появлялось изображение.",
   "No check": "Нет проверки",
   "No check matches.": "Подходящих проверок нет.",
   "No checks yet.": "Проверок пока нет.",
@@ -213,6 +245,7 @@ export default {
     "Это ничем не подкреплено и не влияет на вердикт.",
   "No picture was found there. Drag around it instead; Esc cancels.":
     "Здесь изображение не найдено. Обведите его; Esc отменяет.",
+  "No results came within five minutes.": "За пять минут результаты не появились.",
   "No results yet": "Результатов пока нет",
   "No server": "Нет сервера",
   "No shortcut": "Нет сочетания",
@@ -220,6 +253,7 @@ export default {
   "No web source is allowed yet. These need no key, and you can change them at any time.":
     "Пока ни один веб-источник не разрешён. Этим не нужен ключ, и выбор можно изменить в любое время.",
   None: "Нет",
+  "None of these": "Ничего из этого",
   "None: only the pictures": "Нет: только изображения",
   "Not checked": "Не проверялось",
   "Not chosen": "Не выбран",
@@ -243,6 +277,7 @@ export default {
     "Ничего не отправлено. Для поиска Cutline нужен доступ к {sites}.",
   "Nothing yet.": "Пока ничего.",
   "Notifications to your team": "Уведомления для команды",
+  "offline mode": "автономный режим",
   "Older copies may exist that no source found.":
     "Могут существовать более ранние копии, которых не нашёл ни один источник.",
   On: "Включено",
@@ -270,10 +305,13 @@ export default {
   "Part {number} of this picture": "Часть {number} этого изображения",
   "Photographer or agency (optional)": "Фотограф или агентство (необязательно)",
   "Pick a picture or a region": "Выбрать изображение или область",
+  "Picture from its file.": "Изображение из исходного файла.",
   "Picture {number} of {all}: {name}. Enter verifies it.":
     "Изображение {number} из {all}: {name}. Enter проверяет его.",
+  "Posted on": "Дата поста",
   "Posted on (optional)": "Дата поста (необязательно)",
   "Posted with the caption being checked": "Опубликовано с проверяемой подписью",
+  "Posted {day}.": "Дата поста: {day}",
   Progress: "Ход работы",
   Provisional: "Предварительно",
   Published: "Опубликовано",
@@ -284,6 +322,7 @@ export default {
   "Rated “{rating}”:": "Оценка «{rating}»:",
   Ready: "Готов",
   Reasons: "Рассуждает",
+  "Redrawn from the page.": "Перерисовано со страницы.",
   Reject: "Исключить",
   "Rejected by you": "Исключено вами",
   Remove: "Удалить",
@@ -323,6 +362,7 @@ export default {
   "Sending the picture…": "Отправка изображения…",
   Server: "Сервер",
   "Server address": "Адрес сервера",
+  "Server {version}": "Сервер {version}",
   "Settings and test": "Настройки и тест",
   Sheet: "Лист",
   "Show all {count} findings": {
@@ -374,6 +414,8 @@ export default {
     "Этот сервер находится на вашем компьютере, но может передать данные дальше.",
   "The AI model's steps": "Шаги ИИ-модели",
   "The archive is empty.": "Архив пуст.",
+  "The browser does not let extensions read this page.":
+    "Браузер не позволяет расширениям читать эту страницу.",
   "The caption is saved.": "Подпись сохранена.",
   "The check has not started.": "Проверка ещё не началась.",
   "The collage, with its parts numbered": "Коллаж с пронумерованными частями",
@@ -404,6 +446,8 @@ export default {
   "The name is saved, for all your exports.": "Название сохранено для всех экспортов.",
   "The note is saved.": "Заметка сохранена.",
   "The page being checked": "Проверяемая страница",
+  "The page does not make it clear. Cutline will check the words that you pick.":
+    "По странице это неясно. Cutline проверит текст, который вы выберете.",
   "The picture being checked": "Проверяемое изображение",
   "The picture being checked, with boxes where it differs":
     "Проверяемое изображение с рамками в местах различий",
@@ -413,7 +457,10 @@ export default {
     "Изображение больше недоступно. Проверьте его заново.",
   "the picture itself and its caption": "само изображение и его подпись",
   "The picture within it": "Изображение на снимке",
+  "The picture's description": "Описание изображения",
   "The pictures in it": "Изображения в коллаже",
+  "The post goes on past these words. Open all of it, and verify the picture again.":
+    "После этих слов пост продолжается. Откройте его целиком и проверьте изображение снова.",
   "The request expired. Pair again.": "Срок запроса истёк. Подключитесь снова.",
   "The request was denied at the server.": "Запрос отклонён на сервере.",
   "The scene at {time}": "Сцена на {time}",
@@ -425,15 +472,20 @@ export default {
   "The server is busy": "Сервер занят",
   "The server is running, but does not know this browser yet.":
     "Сервер работает, но ещё не знает этот браузер.",
+  "The server must be on this computer, as in {address}.":
+    "Сервер должен быть на этом компьютере, например {address}.",
   "The server speaks API {theirs}, not {ours}. Update the extension.":
     "Сервер использует API {theirs}, а не {ours}. Обновите расширение.",
   "The server speaks API {theirs}, not {ours}. Update the server.":
     "Сервер использует API {theirs}, а не {ours}. Обновите сервер.",
   "The text is selected. Copy it with the keyboard.": "Текст выделен. Скопируйте его с клавиатуры.",
+  "The video's poster.": "Обложка видео.",
   "There is no check to show": "Нет проверки для показа",
   "There is no picture on the screen. Page Up and Page Down scroll.":
     "На экране нет изображений. Для прокрутки нажимайте Page Up и Page Down.",
   "These send nothing anywhere.": "Они ничего никуда не отправляют.",
+  "These settings were saved by a newer Cutline. Update it.":
+    "Эти настройки сохранены более новой версией Cutline. Обновите его.",
   "These weigh the evidence and search for more. They send excerpts of it, from your archive too.":
     "Они оценивают материалы и ищут новые. При этом отправляются выдержки, в том числе из вашего архива.",
   "This carries on by itself once the server is up.":
@@ -442,6 +494,7 @@ export default {
   "This link is no longer good": "Эта ссылка больше не действует",
   "This note was also changed elsewhere. Both texts are saved, as shown above.":
     "Эту заметку изменили и в другом месте. Сохранены оба текста, они показаны выше.",
+  "This page has no links to other sites.": "На этой странице нет ссылок на другие сайты.",
   "This panel has no check. Right-click a picture and choose “Verify image”.":
     "В этой панели нет проверки. Нажмите на изображение правой кнопкой и выберите «Проверить изображение».",
   "This picture": "Это изображение",
@@ -485,11 +538,13 @@ export default {
   "What differs": "Различия",
   "What the file says of itself": "Что файл сообщает о себе",
   "What the picture really shows: who, where and when": "Что на самом деле на изображении: кто, где и когда",
+  "What was checked": "Что проверялось",
   "What was skipped, and why": "Что пропущено и почему",
   When: "Когда",
   Where: "Где",
   "Where the picture has been": "Где появлялось изображение",
   "Which check": "Какая проверка",
+  "Which words go with this picture?": "Какой текст относится к этому изображению?",
   Who: "Кто",
   "Width %": "Ширина, %",
   "With Cutline's extension, one click searches and brings the results back here.":
@@ -515,6 +570,7 @@ export default {
   "Your rating is saved.": "Ваша оценка сохранена.",
   "Your rating, note and export": "Ваша оценка, заметка и экспорт",
   "Your rating: {rating}": "Ваша оценка: {rating}",
+  "Your selection": "Выделенный вами текст",
   "{count} calls": {
     one: "{count} вызов",
     few: "{count} вызова",
@@ -529,6 +585,11 @@ export default {
     one: "Найдена {count} проверка.",
     few: "Найдены {count} проверки.",
     many: "Найдено {count} проверок.",
+  },
+  "{count} checks running": {
+    one: "идёт {count} проверка",
+    few: "идут {count} проверки",
+    many: "идёт {count} проверок",
   },
   "{count} entries": {
     one: "{count} запись",

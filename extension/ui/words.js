@@ -109,9 +109,6 @@ export function formatDay(date) {
   });
 }
 
-/** @param {number} count @param {string} noun */
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-
 /** @param {string | null} address */
 export const siteOf = (address) => webUrl(address)?.hostname.replace(/^www\./, "");
 
