@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
@@ -36,9 +36,11 @@ class Entry:
     @classmethod
     def of(cls, given: ArchiveEntry, file: str = "") -> Entry:
         """Return what a reader gave, as text that can be stored."""
-        fields = {name: getattr(given, name) for name in vars(cls())} | {"file": file}
-        texts = {name: storable(v[:TEXT_CHARACTERS]) for name, v in fields.items() if isinstance(v, str)}
-        return cls(**fields | texts)
+        fields: dict[str, Any] = {name: getattr(given, name) for name in vars(cls())} | {"file": file}
+        for name, value in fields.items():
+            if isinstance(value, str):
+                fields[name] = storable(value[:TEXT_CHARACTERS])
+        return cls(**fields)
 
     @classmethod
     def loads(cls, text: str) -> Entry:

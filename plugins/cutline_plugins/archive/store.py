@@ -341,7 +341,7 @@ def _add(db: sqlite3.Connection, addition: Addition) -> bool:
     return not known
 
 
-def _doubt(db: sqlite3.Connection, kind: Kind, owner: int) -> None:
+def _doubt(db: sqlite3.Connection, kind: str, owner: int) -> None:
     """A model counts as the archive's only while it has a vector for everything."""
     db.execute(
         f"DELETE FROM facts WHERE name = ? AND NOT EXISTS ({_HELD} AND model = value)", (kind, owner, kind)
