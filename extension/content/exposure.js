@@ -1,6 +1,6 @@
 // How much of a picture the user can see: inside the boxes that scroll it, and under whatever lies over it.
 
-import { backgroundOf, isSpacer } from "./capture.js";
+import { backgroundOf, filesOf, isSpacer } from "./capture.js";
 import { area, boxOf, clip, lineage, parentOf, stackAt, styleOf, viewport } from "./dom.js";
 import { isOurs, openDialog } from "./layer.js";
 
@@ -28,7 +28,11 @@ const opacityOf = (elements) => elements.reduce((product, at) => product * Numbe
 function isDrawn(element) {
   if (!element.checkVisibility({ visibilityProperty: true })) return false;
   // Social sites draw a picture as a background, and lay an unseen twin over it.
-  const twinned = [...(element.parentElement?.children ?? [])].some(backgroundOf);
+  const twinned =
+    styleOf(element).opacity === "0" &&
+    [...(element.parentElement?.children ?? [])].some(
+      (other) => other !== element && filesOf(element).includes(backgroundOf(other) ?? ""),
+    );
   return opacityOf(ancestry(element).slice(twinned ? 1 : 0)) > TINT;
 }
 

@@ -13,7 +13,8 @@ const PICTURES = "img, video, iframe, [style*='url(']";
 const ELLIPSIS = /\s*(…|\.\.\.)$/;
 
 /** Sites ask for another size of a picture when its box changes. @param {Element} element */
-const namesOf = (element) => filesOf(element).map(identity);
+const namesOf = (element) =>
+  filesOf(element).map((file) => (file.startsWith("http") ? identity(file) : file));
 
 /** Where the words are unclear, all the candidates together stand for them. @param {Fields} fields @returns {Post} */
 function postIn({ caption, caption_cut: cut, page_url: page, choices }) {

@@ -1,8 +1,8 @@
 // Says when the page may have moved or changed, at most once in a frame.
 
 const EVENTS = ["scroll", "load", "toggle", "transitionrun", "animationstart"];
-/** A change of layout or of the address sends no event. */
-const TICK_MILLISECONDS = 250;
+/** A change of layout or of the address sends no event, so the page is looked at also when it seems quiet. */
+const TICK_MILLISECONDS = { busy: 250, quiet: 1000 };
 /** An animation goes on without events, so looking goes on until things have stood still for this long. */
 const STILL_FRAMES = 3;
 
@@ -17,7 +17,8 @@ export class PageWatch {
     this.revision++;
     this.#wake(STILL_FRAMES);
   });
-  #timer = setInterval(() => this.#wake(1), TICK_MILLISECONDS);
+  #timer = setTimeout(() => this.#wake(STILL_FRAMES));
+  #stirred = 0;
 
   /** @param {() => boolean} look Returns whether anything has moved. */
   constructor(look) {
@@ -38,11 +39,12 @@ export class PageWatch {
   stop() {
     this.#stopped.abort();
     this.#observer.disconnect();
-    clearInterval(this.#timer);
+    clearTimeout(this.#timer);
   }
 
   /** @param {number} frames */
   #wake(frames) {
+    if (frames === STILL_FRAMES) this.#stirred = performance.now();
     if (!this.#frames) requestAnimationFrame(this.#step);
     this.#frames = Math.max(this.#frames, frames);
   }
@@ -51,6 +53,9 @@ export class PageWatch {
     const left = this.#frames - 1;
     this.#frames = 0;
     if (this.#stopped.signal.aborted) return;
+    const pace = performance.now() - this.#stirred < TICK_MILLISECONDS.quiet ? "busy" : "quiet";
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#wake(1), TICK_MILLISECONDS[pace]);
     const frames = this.#look() ? STILL_FRAMES : left;
     if (frames) this.#wake(frames);
   };

@@ -22,7 +22,7 @@ const BASES = {
 };
 
 /** These two never decide a verdict, so they are not shown as if they did. @param {Finding} finding */
-const weighs = ({ basis }) => basis !== "opinion" && basis !== "fit";
+export const weighs = ({ basis }) => basis !== "opinion" && basis !== "fit";
 
 /** @param {Report} report */
 export function markedCaption({ claim, findings }) {

@@ -2,6 +2,7 @@
 
 import { t, tn } from "../lib/language.js";
 import { button, h, icon, outcomeLine, refresh } from "./dom.js";
+import { weighs } from "./findings.js";
 import { markView } from "./parts.js";
 import { MARKS, markOf } from "./words.js";
 import { hasFailed } from "./work.js";
@@ -44,9 +45,21 @@ function tagOf({ state, category }) {
   return state === "running" ? t("Provisional") : t("Not finished");
 }
 
-/** Advice is the next step where there is no verdict. With a verdict it waits among the findings. */
-export const leadsWithAdvice = (/** @type {Report} */ { state, verdict }) =>
-  state !== "done" || verdict === "unverified";
+/**
+ * Advice leads where it gives the next step, or a reason for doubt: sources disagree, or one that the verdict
+ * rests on could not be compared or read.
+ * @param {Report} report
+ */
+export function leadsWithAdvice({ state, verdict, findings, evidence }) {
+  if (state !== "done" || verdict === "unverified") return true;
+  const side = verdict === "supported" ? "supports" : "contradicts";
+  return findings
+    .filter((finding) => weighs(finding) && finding.stance !== "neutral")
+    .some(({ stance, evidence: [cited] }) => {
+      const source = evidence.find(({ id }) => id === cited);
+      return stance !== side || !source?.same_image || source.fetch_error;
+    });
+}
 
 /** @param {Actions} actions */
 export function verdictView(actions) {

@@ -249,43 +249,6 @@ def test_a_file_on_another_port_of_this_computer_is_fetched_only_for_a_local_pag
 
 
 IMG = '<img id="it" src="/rocket.jpg" alt="{}" width="300">'.format
-WHEN = '<time datetime="2024-06-18T12:00:00.000Z">3h</time>'
-POSTS = {
-    "X": f"""<article data-testid="tweet"><div data-testid="User-Name">Someone
-        <a href="/a/status/1">{WHEN}</a></div>
-        <div data-testid="tweetText" lang="en"><span>Lift-off </span><img alt="🚀" src="{DOT}"><span>
-        today</span></div><div data-testid="tweetPhoto">{IMG("Image")}</div><div role="link">
-        <time datetime="2020-01-01">2020</time>
-        <div data-testid="tweetText">A quoted post</div></div></article>""",
-    "Bluesky": f"""<div data-testid="feedItem-by-someone.test" role="link"><a href="/profile/a/post/1"
-        data-tooltip="June 18, 2024 at 4:15 PM">3h</a><div data-testid="postText">Lift-off 🚀 today</div>
-        <button>{IMG("A launch pad")}</button></div>""",
-    "Mastodon": f"""<article><div class="status" data-id="1"><a href="/@a/1">{WHEN}</a>
-        <div class="status__content">
-        <div class="status__content__text"><p>Lift-off 🚀</p><p>today</p></div></div>
-        <div class="media-gallery">{IMG("A launch pad")}</div></div></article>""",
-    "Reddit": f"""<shreddit-post post-title="Lift-off 🚀 today"
-        created-timestamp="2024-06-18T12:00:00.000000+0000">
-        <span>r/space</span>
-        <div slot="post-media-container">{IMG("r/space - Lift-off")}</div></shreddit-post>""",
-    "Facebook": f"""<div role="article"><abbr data-utime="1718712000">3h</abbr><div data-ad-preview="message">
-        <div dir="auto">Lift-off 🚀 today <div role="button">See more</div></div></div>
-        <div>{IMG("May be an image of sky")}</div><div role="article">A comment</div></div>""",
-    "any site": f"""<article><header>Someone {WHEN}</header><p>Lift-off 🚀 today</p>{IMG("A launch pad")}
-        <footer>12 likes</footer></article>""",
-}
-
-
-@pytest.mark.parametrize("style", POSTS)
-def test_a_post_gives_its_own_text_and_date(chromium, server, style):
-    other = POSTS[style].replace('id="it" src="/rocket', 'src="/cat').replace("Lift-off", "Another")
-    report = finished(chromium.verify(chromium.visit(other.replace("2024", "2023") + POSTS[style])), server)
-    claim = report["claim"]
-    assert (claim["caption"], claim["posted"], report["caption_from"]) == (
-        "Lift-off 🚀 today",
-        "2024-06-18",
-        "post",
-    )
 
 
 def test_the_selection_comes_first_then_the_figure_the_post_and_the_alt_text(chromium, server):

@@ -194,7 +194,7 @@ def test_the_badge_goes_behind_what_covers_its_picture_and_into_its_lightbox(tab
     for kind in ("div", "dialog"):
         tab.run(f"enlarge(5, '{kind}')")  # Another post's, with the same picture.
         tab.gone(key)
-        tab.run(f"box.remove(); enlarge(0, '{kind}')")
+        tab.run(f"box.remove(); enlarge(0, '{kind}', {int(kind == 'dialog')})")
         tab.on(key, "#large")
         tab.says(key, "badge", "Misleading")
         tab.click(key, "badge")
@@ -229,6 +229,33 @@ def test_the_badge_waits_for_a_late_picture_and_leaves_a_slideshow(tab, site, ph
     tab.run("it.src = '/cat.jpg'; it.decode()")
     tab.until(lambda: not tab.frame(key, "badge"))
     assert tab.frame(key, "panel")
+
+
+def test_the_badge_keeps_to_pictures_as_social_sites_draw_them(chromium):
+    size = "position: absolute; width: 400px; height: 260px"
+    twins = f"""<article><p id=words>A rocket waits on its…</p><div style="height: 260px">
+        <div style="{size}; background: url(/rocket.jpg?1)"></div>
+        <img id="twin" src="/rocket.jpg?1" style="{size}; opacity: 0"></div></article>"""
+    inner = figure(FALSE, "<img id=deep src=/rocket.jpg?2 width=400>")
+    shadowed = f"""<x-post id=post><template shadowrootmode=open>
+        <div id=scroller style="height: 200px; overflow: auto">{inner}</div></template></x-post>"""
+    tab = ChromiumTab(chromium)
+    tab.visit(twins + shadowed)
+    key = tab.verify("#twin")
+    deep = chromium.verify(tab.page, "#deep").url.partition("#")[2]
+
+    tab.run("words.textContent = 'A rocket waits on its pad.'")  # "Show more"
+    tab.run(SETTLED)
+    tab.on(key, "#twin")
+    tab.run("twin.previousElementSibling.style.background = 'url(/cat.jpg)'")
+    tab.gone(key)
+
+    tab.run("post.shadowRoot.getElementById('scroller').scrollTop = 100")
+    tab.until(lambda: (badge := tab.frame(deep, "badge")) and badge["y"] == tab.box("#post")["y"] + 8)
+    tab.run("window.markup = post.shadowRoot.innerHTML; post.shadowRoot.innerHTML = ''")
+    tab.gone(deep)
+    tab.run("post.shadowRoot.innerHTML = markup")
+    tab.until(lambda: tab.frame(deep, "badge"))
 
 
 def test_the_panel_covers_neither_the_picture_nor_its_words_where_there_is_room(tab):

@@ -129,6 +129,12 @@ def test_the_verdict_follows_the_users_changes(chromium, server):
         press(panel, "Export JSON")
     assert json.loads(download.value.path().read_bytes())["report"]["note"] == "Rang the photographer."
 
+    panel.get_by_label("Your rating", exact=True).fill("Half true")
+    panel.page.keyboard.press("Enter")
+    expect(panel.locator(".report h2").first).to_have_text("Half true")
+    expect(panel.locator(".verdict")).to_contain_text("Cutline's automatic verdictMisleading")
+    expect(chromium.badge(panel).get_by_role("button")).to_have_text("Half true")
+
     press(panel, "Edit caption")
     panel.get_by_role("textbox", name="Caption").fill(TRUE)
     press(panel, "Check again")
