@@ -46,18 +46,17 @@ function tagOf({ state, category }) {
 }
 
 /**
- * Advice leads where it gives the next step, or a reason for doubt: sources disagree, or one that the verdict
- * rests on could not be compared or read.
+ * Advice gives the next step or a reason for doubt. It is folded away only where a caption is ruled out,
+ * unopposed, by known sources that were compared and read.
  * @param {Report} report
  */
 export function leadsWithAdvice({ state, verdict, findings, evidence }) {
-  if (state !== "done" || verdict === "unverified") return true;
-  const side = verdict === "supported" ? "supports" : "contradicts";
+  if (state !== "done" || verdict !== "misleading") return true;
   return findings
     .filter((finding) => weighs(finding) && finding.stance !== "neutral")
     .some(({ stance, evidence: [cited] }) => {
-      const source = evidence.find(({ id }) => id === cited);
-      return stance !== side || !source?.same_image || source.fetch_error;
+      const item = evidence.find(({ id }) => id === cited);
+      return stance === "supports" || !item?.same_image || item.fetch_error || item.source === "unlisted";
     });
 }
 

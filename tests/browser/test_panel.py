@@ -142,6 +142,7 @@ def test_the_verdict_follows_the_users_changes(chromium, server):
     press(panel, "Restore")
     expect(done).to_have_text("Supported")
     assert finished(panel, server)["claim"]["caption"] == TRUE
+    expect(panel.locator(".verdict .advice")).to_contain_text("does not detect edited")
 
 
 def test_blurring_is_remembered_for_the_next_check(chromium):
@@ -280,7 +281,9 @@ def test_a_check_outlives_the_server_and_can_be_run_again(chromium, server, rele
     try:
         expect(panel.locator(".problem")).to_contain_text("not running")
         waiting = chromium.verify(chromium.visit(figure(TRUE)))
-        expect(waiting.locator(".problem code")).to_have_text(["cutline serve", "make run"])
+        expect(waiting.locator(".problem code")).to_have_text(
+            ["cutline service install", "cutline service status", "cutline serve"]
+        )
         expect(chromium.badge(waiting).get_by_role("button")).to_have_text("No server")
         assert serious_problems(waiting) == []
     finally:
