@@ -63,7 +63,9 @@ export function sourcesView({ plugins, findings }) {
           ? { ...MARKS.empty, label: t("Nothing to add") }
           : MARKS[status];
       const took = status !== "running" && status !== "skipped" && SECONDS.format(seconds);
-      const said = findings.filter(({ plugin }) => plugin === name).map(({ text }) => text);
+      const said = findings
+        .filter(({ plugin }) => plugin === name && kind !== "retriever")
+        .map(({ text }) => text);
       return h(
         "li",
         "source",
