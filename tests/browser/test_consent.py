@@ -21,7 +21,7 @@ def test_consent_names_its_destination_and_details_of_the_picture_are_asked_apar
     call(server, "/plugins/searxng", "PATCH", {"url": "one.test"})
     call(server, "/plugins/lemma", "PATCH", {"base_url": "localhost:11434/v1", "model": "seer"})
     page = chromium.options()
-    searxng, lemma = (page.get_by_role("group", name=name) for name in ("searxng", "lemma"))
+    searxng, lemma = (page.get_by_role("group", name=name) for name in ("SearXNG", "Your AI model"))
     expect(lemma.get_by_role("switch", name="to localhost:11434")).not_to_be_checked()
     expect(lemma).to_contain_text("could pass them on")
 

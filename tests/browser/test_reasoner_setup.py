@@ -25,7 +25,7 @@ def server(tmp_path_factory, models, ollama):
 
 def test_a_model_is_looked_for_on_request_and_chosen_from_a_list(chromium, server, ollama):
     page = chromium.options()
-    lemma = page.get_by_role("group", name="lemma")
+    lemma = page.get_by_role("group", name="Your AI model")
     look = lemma.get_by_role("button", name="Look for Ollama or LM Studio")
     expect(look).to_be_visible()
     assert ollama.requests == []
