@@ -31,13 +31,13 @@ async def test_every_route_names_a_parameter_or_field_that_it_does_not_know(clie
 @pytest.mark.parametrize(
     ("route", "options", "sentence"),
     [
-        ("PATCH /{id}", {"json": {"note": "Kept?", "rating": "False"}}, "`rating` is not a known field."),
-        ("PATCH /{id}", {"json": {}}, "`note` is missing."),
+        ("PATCH /{id}", {"json": {"note": "Kept?", "verdict": "False"}}, "`verdict` is not a known field."),
+        ("PATCH /{id}", {"json": {}}, "Give a `note` or a `rating`."),
         ("PATCH /{id}", {"json": {"note": 5}}, "`note` must be text."),
         ("PATCH /{id}/evidence/e1", {"json": {"rejected": "no"}}, "`rejected` must be true or false."),
         ("POST /{id}/evidence", {"json": {"url": "not one"}}, "`url`: 'not one' is not a web address"),
         ("POST /{id}/retry", {"json": {"posted": 2024}}, "`posted`: A date must be given as text."),
-        ("GET /{id}/export?format=pdf", {}, "`format` must be 'json' or 'html'."),
+        ("GET /{id}/export?format=pdf", {}, "There is no `format` called 'pdf'."),
         ("GET ?limit=few", {}, "`limit` must be a whole number."),
         ("GET ?q=a&q=b", {}, "`q` is given more than once."),
     ],

@@ -12,7 +12,7 @@ from cutline.pictures import Picture
 from cutline.values import Category, Claim, Decision, Evidence, Finding, Kind, Part, Report, State, Verdict
 from cutline.values.encoding import to_json
 
-T = TypeVar("T", bound=Claim | Decision | Evidence | Part)
+T = TypeVar("T", bound="Claim | Decision | Evidence | HistoryEntry | Part")
 V = TypeVar("V")
 CLAIM = "claim"
 """The name of the claim's picture among a check's pictures. The others have their evidence's id."""
