@@ -1,5 +1,6 @@
 // The server's routes for the user's archive.
 
+import { t } from "./language.js";
 import { json, request } from "./server.js";
 
 /**
@@ -11,6 +12,8 @@ import { json, request } from "./server.js";
  */
 
 const PAGE = 24;
+/** The server would refuse more only once it had taken this many. */
+const MOST_FILES = 20_000;
 
 /** @param {string} words @param {number} offset @returns {Promise<{entries: Entry[], total: number}>} */
 export const entries = (words, offset) =>
@@ -30,16 +33,18 @@ export const restore = (undo) => request("POST", "/archive/restore", { body: { u
 
 /**
  * Sends the files, and returns once the server has them all.
- * @param {import("./files.js").Chosen[]} files @param {Record<string, string>} options
+ * @param {import("./files.js").Chosen[]} files @param {Record<string, string>} options @param {AbortSignal} signal
  * @returns {Promise<Import>}
  */
-export function startImport(files, options) {
+export async function startImport(files, options, signal) {
+  if (files.length > MOST_FILES)
+    throw new Error(t("The page takes up to {most} files at a time.", { most: MOST_FILES }));
   const body = new FormData();
   for (const { path, file } of files) {
     body.append("path", path);
     body.append("file", file, "file");
   }
-  return json("POST", `/archive/import?${new URLSearchParams(options)}`, { body });
+  return json("POST", `/archive/import?${new URLSearchParams(options)}`, { body, signal });
 }
 
 /** @returns {Promise<Import>} */

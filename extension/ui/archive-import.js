@@ -29,6 +29,7 @@ export function importView(ended) {
   /** How many files are on their way. */
   let sending = 0;
   let running = false;
+  let upload = new AbortController();
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   let timer;
 
@@ -37,7 +38,7 @@ export function importView(ended) {
   const stage = h("p", { role: "status", tabindex: -1 });
   const progress = h("progress", { "aria-label": t("Progress") });
   const counts = h("p", "row counts");
-  const stop = button(t("Stop"), () => outcome.attempt(async () => show(await stopImport())));
+  const stop = button(t("Stop"), () => outcome.attempt(halt));
   const problems = h("div");
   const state = h(
     "div",
@@ -113,22 +114,28 @@ export function importView(ended) {
   async function send() {
     if (running || sending) throw new Error(t("Wait until the other files have been added."));
     const sent = files;
-    [files, sending] = [[], sent.length];
+    [files, sending, upload] = [[], sent.length, new AbortController()];
     offer();
     showStage(STAGES.receiving, true);
     stop.focus();
     timer = setTimeout(look, LOOK_MILLISECONDS);
     try {
-      await startImport(sent, options);
+      await startImport(sent, options, upload.signal);
       options = {};
     } catch (error) {
       files = together(sent, files);
       offer();
-      if ((await importStatus().catch(() => undefined))?.state !== "cancelled") throw error;
+      if (!upload.signal.aborted) throw error;
     } finally {
       sending = 0;
       await look();
     }
+  }
+
+  async function halt() {
+    const stopped = upload;
+    // The browser would go on sending files that the server no longer reads.
+    show(await stopImport().finally(() => stopped.abort()));
   }
 
   async function look() {

@@ -56,6 +56,7 @@ def test_the_picture_and_caption_are_found_under_other_names(claims, text, as_wo
     [
         ("photo,Claim,Description", 'the caption could be in "Claim" or "Description"', "caption=claim"),
         ("Kuva,Väite,Huomiot", 'the caption could be in "Väite" or "Huomiot"', "caption=Väite"),
+        ("Photo claims, June\nKuva,Väite,Huomiot", '"Väite" or "Huomiot"', "caption=B"),
         ("image,caption,Caption", "as in --column caption=B", "caption=B"),
     ],
 )

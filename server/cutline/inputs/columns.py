@@ -72,7 +72,8 @@ def find_header(grid: Grid, chosen: Collection[str]) -> Header | None:
         leads = all(_filled(row) < width and not any(map(is_picture, row)) for row in above)
         heads = bool(below) and leads and (width > 1 or _filled(below[0]) == 1)
         if heads or named == 2 or (named and not any(pointing)):
-            hinted = min(sum(map(any, fits)), width) == 2
+            spans = not below or width >= _filled(below[0])  # A title may speak of photos and claims too.
+            hinted = min(sum(map(any, fits)), width) == 2 and (named == 2 or spans)
             rank = (bool(below) + 2 * hinted, named == 2, width, named, any(pointing[at + 1 : at + 2]), -line)
             headers.append(Header(grid, line, cells, rank))
     if not headers and (data := [row for row, points in zip(rows, pointing, strict=True) if points]):

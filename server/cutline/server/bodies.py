@@ -19,7 +19,6 @@ _LARGE_PICTURE = (
     f"The file is larger than {limits.PICTURE_BYTES >> 20} MB for a picture, "
     f"or {limits.VIDEO_BYTES >> 20} MB for a video."
 )
-_LONG_TEXT = f"The caption and other text fields are larger than {limits.JSON_BYTES // 2**20} MB."
 _TWICE = "`{:.60}` is given more than once."
 
 
@@ -59,6 +58,7 @@ async def read_form(
     model: type[M],
     file: str = "image",
     limit: Callable[[bytes], tuple[int, str]] = _picture_limit,
+    text_limit: int = limits.JSON_BYTES,
 ) -> M:
     """Read a form whose field `file` is bytes, and whose other fields are text.
 
@@ -67,6 +67,7 @@ async def read_form(
     """
     fields: dict[str, str | bytes] = {}
     text_bytes, file_name = 0, ""
+    long_text = f"The caption and other text fields are larger than {text_limit >> 20} MB."
     async with upload_deadline():
         async for part in form_parts(request, file):
             if len(fields) > len(model.model_fields):
@@ -76,9 +77,7 @@ async def read_form(
             data, is_file = bytearray(), name == file
             while not part.at_eof():
                 data += await part.read_chunk(2**16)
-                most, refusal = (
-                    limit(bytes(data[:64])) if is_file else (limits.JSON_BYTES - text_bytes, _LONG_TEXT)
-                )
+                most, refusal = limit(bytes(data[:64])) if is_file else (text_limit - text_bytes, long_text)
                 if len(data) > most:
                     raise TooLarge(refusal)
             if is_file:

@@ -107,7 +107,7 @@ def _reading(form: ListForm) -> ListReading:
 @Route("POST", "/v1/lists/results", dict.fromkeys(_MEDIA_TYPES.values(), bytes), form=ResultsForm)
 async def export_list(request: web.Request) -> web.Response:
     """Fetch a list with the results of its checks beside its own columns."""
-    form = await read_form(request, ResultsForm, "file", _size_limit)
+    form = await read_form(request, ResultsForm, "file", _size_limit, limits.UPLOADED_LIST_BYTES)
     listed = await asyncio.to_thread(form.read)
     if len(form.outcomes) != len(listed.lines):
         raise BadInput(f"`outcomes` must hold one for each of the list's {len(listed.lines)} claims.")

@@ -3,7 +3,6 @@
 import asyncio
 import shutil
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
@@ -46,7 +45,7 @@ async def receive_files(request: web.Request, folder: Path, received: Callable[[
                 raise BadInput(f"`{part.name!s:.60}` is out of place. This takes `path`, then `file`.")
             if (files := files + 1) > (most := limits.UPLOADED_FILES):
                 raise TooLarge(say("The page takes up to {most} files at a time.", most=most))
-            with await asyncio.to_thread(_create, folder, path or part.filename or "") as file:
+            with await asyncio.to_thread(_create, folder, path or part.filename or "", files) as file:
                 while not part.at_eof():
                     extend()
                     chunk = await part.read_chunk(_CHUNK_BYTES)
@@ -67,15 +66,14 @@ async def _read_path(part: BodyPartReader) -> str:
     return data.decode(errors="replace")
 
 
-def _create(folder: Path, name: str) -> BinaryIO:
-    """Open a new file under `folder`. A name that is taken gets a number."""
+def _create(folder: Path, name: str, number: int) -> BinaryIO:
+    """Open a new file under `folder`. A name that is taken gets the file's `number`."""
     spelled, path = PureWindowsPath(name), folder / name
     plain = spelled.name and not spelled.root and ".." not in spelled.parts and "\0" not in name
     try:
         if not plain or folder.resolve() not in path.resolve().parents:
             raise BadInput(f"{name!r:.80} is not a name within the upload.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        names = (path.with_stem(f"{path.stem} ({n})") if n > 1 else path for n in count(1))
-        return next(free for free in names if not free.exists()).open("xb")
+        return (path.with_stem(f"{path.stem} ({number})") if path.exists() else path).open("xb")
     except OSError as error:
         raise StorageError(f"Cannot keep {name!r:.80}: {error.strerror}.") from error
