@@ -4,7 +4,8 @@
 
 The pages in `feed_pages` are model-written. Each picture's `data-expect` is `words | day | address`, and then
 `| cut` if the rest of the words is not in the page, or `| ask` if the page leaves them unclear. The reading was
-developed on `tuning`. The misses on `held_out` are never printed, so that it cannot be fitted to them.
+developed on `sites`, which have rules, and `others`, which have none. The misses on `held_out` are never
+printed, so that it cannot be fitted to them.
 """
 
 import argparse
@@ -112,13 +113,13 @@ def summarise(readings: list[Reading]) -> dict[str, int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--misses", action="store_true", help="print the misses on the tuning pages")
+    parser.add_argument("--misses", action="store_true", help="print the misses, but not the held-out ones")
     arguments = parser.parse_args()
     with sync_playwright() as playwright:
         context = open_context(playwright.chromium.launch(**launch_options()))
-        for folder, rules in [("tuning", True), ("tuning", False), ("held_out", False)]:
+        for folder, rules in [("sites", True), ("sites", False), ("others", False), ("held_out", False)]:
             readings = list(read_pages(context, folder, rules=rules))
-            for reading in readings if arguments.misses and folder == "tuning" else ():
+            for reading in readings if arguments.misses and folder != "held_out" else ():
                 if reading.faults or reading.outcome != ("asked" if reading.mark == "ask" else "right"):
                     print(
                         f"{reading.page} {reading.faults}\n  wanted {reading.words!r}\n  read   {reading.fields}"

@@ -4,7 +4,7 @@
 import { altText } from "./alt.js";
 import { dayOfPage, plausible, STAMPS, stampOf } from "./dating.js";
 import { area, clip, closest, holds, parentOf, viewport } from "./dom.js";
-import { figureCaption, textBeneath } from "./figures.js";
+import { figureCaption, namedCaption, textBeneath } from "./figures.js";
 import { lightboxOf, originsOf } from "./lightbox.js";
 import { POSTS } from "./passages.js";
 import { postOf } from "./posts.js";
@@ -93,10 +93,16 @@ function readAt(picture, boundary) {
   /** @param {string} from @param {string} text @returns {Candidate[]} */
   const found = (from, text) => (text ? [{ from, text, day: context.day, address: context.address }] : []);
 
-  const figure = found("figure", figureCaption(picture, social ? post?.element : undefined));
+  // Among a post's several texts, one that is named as the picture's caption settles it.
+  const named =
+    social && (post?.site || post?.sure) ? "" : namedCaption(picture, social ? post?.element : undefined);
+  const whole = post?.words.find(({ text }) => named && social && named.includes(text));
+  if (post && whole && !figureCaption(picture))
+    return { ...context, candidates: wordsOf({ ...post, words: [whole] }, context.day), sure: true };
+  const figure = found("figure", figureCaption(picture) || named);
   if (figure.length) return { ...context, candidates: figure, sure: true };
   const alt = altText(picture, social);
-  if (post?.words.length) {
+  if (post?.words.length && (social || post.sure || post.element.matches(POSTS))) {
     const words = wordsOf(post, context.day);
     return { ...context, candidates: [...words, ...found("alt", alt)], sure: post.sure };
   }

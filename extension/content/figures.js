@@ -77,10 +77,10 @@ function holdsAnother(/** @type {Element} */ container, /** @type {Element} */ p
 }
 
 /**
+ * The caption that the markup ties to a picture.
  * @param {Element} picture
- * @param {Element} [boundary] The search goes no further out than this.
  */
-export function figureCaption(picture, boundary) {
+export function figureCaption(picture) {
   const figures = [...lineage(picture)].filter((element) => element.matches("figure, [role=figure]"));
   for (const figure of figures.slice(0, 2)) {
     const captions = [...figure.querySelectorAll("figcaption")].filter(
@@ -91,11 +91,14 @@ export function figureCaption(picture, boundary) {
   }
   const root = /** @type {Document} */ (picture.getRootNode());
   const described = root.getElementById?.(picture.getAttribute("aria-describedby")?.split(" ")[0] ?? "");
-  return (described && wordsOf(described)) || (boundary ? "" : nearby(picture));
+  return described ? wordsOf(described) : "";
 }
 
-/** Looks outwards from the picture for something named as a caption. @param {Element} picture */
-function nearby(picture) {
+/**
+ * Looks outwards from the picture for something named as a caption.
+ * @param {Element} picture @param {Element} [boundary] The search goes no further out than this.
+ */
+export function namedCaption(picture, boundary) {
   let container = parentOf(picture);
   for (let level = 0; container && level < 7; level++, container = parentOf(container)) {
     if (container.matches("html, body, main") || holdsAnother(container, picture)) break;
@@ -108,7 +111,7 @@ function nearby(picture) {
       const text = wordsOf(candidate);
       if (text && text.length <= 1500) return text;
     }
-    if (container.matches("article, li")) break;
+    if (container === boundary || container.matches("article, li")) break;
   }
   return "";
 }

@@ -6,7 +6,10 @@ import { FEWEST_WORDS, isHeading, isMarkedAsText, nameOf, pathOf, proseOf } from
 
 /** @import { Layout } from "./lines.js" */
 /** @import { Prose } from "./prose.js" */
-/** @typedef {{element: Element, text: string, words: number, marked: boolean}} Passage */
+/**
+ * @typedef {{element: Element, text: string, words: number, marked: boolean, opening?: string}} Passage
+ * `opening` is its first line, where the rest may be a mere label under it.
+ */
 
 export const POSTS = "article, [role=article], .post, .h-entry, [itemtype*=SocialMediaPosting]";
 const NAMED_AS_ANOTHERS = /\b(quoted?|reply|replies|comments?)\b/;
@@ -53,8 +56,23 @@ export class Passages {
   /** Whether the first of `own` is plainly the post's text. */
   get clear() {
     const [best, next] = this.own;
-    if (!best || (!best.marked && best.words < FEWEST_WORDS)) return false;
-    return !next || (next.words < FEWEST_WORDS && weightOf(best) >= CLEAR_LEAD * weightOf(next));
+    if (!best || best.opening || (!best.marked && best.words < FEWEST_WORDS)) return false;
+    return (
+      !next ||
+      (next.words < FEWEST_WORDS &&
+        (!next.marked || /^#/.test(next.text)) &&
+        weightOf(best) >= CLEAR_LEAD * weightOf(next))
+    );
+  }
+
+  /** What may be its words, likeliest first: each passage, and those marked as text taken together. */
+  get candidates() {
+    const single = this.own.flatMap((it) => (it.opening ? [{ ...it, text: it.opening }, it] : [it]));
+    const texts = this.own
+      .filter(({ marked }) => marked)
+      .sort((a, b) => (isBefore(a.element, b.element) ? -1 : 1));
+    if (texts.length < 2 || this.stamps.length > 1) return single;
+    return [...single, { ...texts[texts.length - 1], text: texts.map(({ text }) => text).join(" ") }];
   }
 
   /** Whether an element is the post's own, and not part of a quote or a comment. @param {Element} element */
@@ -135,13 +153,16 @@ export class Passages {
       const text = group.map((line) => line.text).join(" ");
       const last = group[group.length - 1].element;
       const shared = [...lineage(last)].find((at) => holds(at, group[0].element));
+      const marked = group.some(
+        (line) => line.speaker || isHeading(line) || isMarkedAsText(line, this.#post, this.#picture),
+      );
+      const loose = !marked && last !== group[0].element && !/\p{Sentence_Terminal}\W*$/u.test(text);
       return {
         element: shared && !holds(shared, this.#picture) ? shared : last,
         text,
         words: countWords(text),
-        marked: group.some(
-          (line) => line.speaker || isHeading(line) || isMarkedAsText(line, this.#post, this.#picture),
-        ),
+        marked,
+        opening: loose ? group[0].text : undefined,
       };
     });
   }
@@ -175,7 +196,11 @@ export class Passages {
     });
     const around = parentOf(a.parent);
     const wrapped = [a, b].some(({ parent }) => parent.children.length === 1);
-    const cousins = wrapped && around && around === parentOf(b.parent) && !holds(around, this.#picture);
+    const cousins =
+      wrapped &&
+      around &&
+      around === parentOf(b.parent) &&
+      (a.look.startsWith("p,") || !holds(around, this.#picture));
     return a.look === b.look && (a.parent === b.parent || Boolean(cousins));
   }
 }

@@ -5,6 +5,7 @@ import { closest, holds, lineage } from "./dom.js";
 import { layoutOf } from "./lines.js";
 import { isControl, readWhole } from "./more.js";
 import { Passages } from "./passages.js";
+import { PERMALINK } from "./prose.js";
 import { SITES } from "./sites.js";
 import { postByStructure } from "./structure.js";
 import { isHidden, textOf, tidy } from "./text.js";
@@ -24,8 +25,7 @@ import { isHidden, textOf, tidy } from "./text.js";
  * @property {Site} [site]
  */
 
-const PERMALINK =
-  /\/(status(es)?|posts?|p|reel|videos?|comments|notes|permalink)\/[^/]|[?&]((story_)?fbid|v)=/;
+const FILE = /\.(jpe?g|png|webp|gif|avif|mp4)\b/i;
 
 /**
  * @param {Element} picture
@@ -63,7 +63,7 @@ function ruleFor(picture, boundary) {
 
 /** @param {Found} found @param {Element} picture @param {Site} [site] @returns {Post} */
 function fromStructure({ element, passages, social, doubtful }, picture, site) {
-  const own = passages.own.map((words) => ({
+  const own = passages.candidates.map((words) => ({
     ...words,
     ...readWhole(words.element, words.text, element, site),
   }));
@@ -150,6 +150,9 @@ function linkOf(
     (link) => link && passages.owns(link) && !inText(link),
   );
   const urls = links.flatMap((link) => address(link) ?? []).filter((url) => PERMALINK.test(url));
+  const around = address(closest(picture, "a[href]"));
+  if (!urls.length)
+    return around && /\d/.test(new URL(around).pathname) && !FILE.test(around) ? around : undefined;
   const [shortest] = urls.toSorted((a, b) => a.length - b.length);
   return urls.every((url) => url.startsWith(shortest)) ? shortest : undefined;
 }

@@ -12,6 +12,8 @@ import { isMoreLabel } from "./more.js";
 
 /** A line of fewer words may be a label. */
 export const FEWEST_WORDS = 5;
+export const PERMALINK =
+  /\/(status(es)?|posts?|p|reel|videos?|comments|notes|permalink)\/[^/]|[?&]((story_)?fbid|v)=/;
 const LONGEST_LABEL = 8;
 const FRAME = "header, footer, nav, aside, form, figcaption, [role=group], [role=toolbar]";
 const NAMED_AS_FRAME =
@@ -38,7 +40,7 @@ const wordsIn = ({ pieces }) => countWords(textOfPieces(pieces));
 const isBold = ({ pieces }) => Number(styleOf(firstOf(pieces).element).fontWeight) >= 600;
 /** @param {Line} line */
 export const isHeading = ({ pieces }) =>
-  Boolean(firstOf(pieces).element.closest("h1, h2, h3, h4, [role=heading]"));
+  Boolean(firstOf(pieces).element.closest("h1, h2, h3, h4, h5, h6, [role=heading]"));
 
 /** Whether the markup sets a line apart as text. @param {Line} line @param {Element} post @param {Element} picture */
 export function isMarkedAsText(line, post, picture) {
@@ -93,6 +95,7 @@ function proseIn(line) {
 
 /** Whether a short line is an author's name, by where it stands. @param {Prose} line @param {Layout} layout @param {Element} picture */
 function isName(line, { lines, stamps: [stamp] }, picture) {
+  if (PERMALINK.test(firstOf(line.pieces).link?.getAttribute("href") ?? "")) return false;
   const words = countWords(line.text);
   const next = lines.find(({ order }) => order > line.order);
   if (words < FEWEST_WORDS && next && /^@\S+( |$)/.test(textOfPieces(next.pieces)) && !proseIn(next))

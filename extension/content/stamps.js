@@ -107,7 +107,7 @@ class Vocabulary {
     }
   }
 
-  /** "3h", "3 hrs ago", "an hour ago", "yesterday". @param {string[]} words @param {Date} now */
+  /** "3h", "3 hrs ago", "an hour ago", "yesterday". @param {string[]} words @param {Date} now @returns {Stamp | undefined} */
   age(words, now) {
     const shape = shapeOf(words);
     const number = words.find(isNumber);
@@ -117,7 +117,7 @@ class Vocabulary {
     if (rest?.ago && (number || rest.unit === "second") && !isNumber(words[0])) age ??= rest;
     const spelt = number ? [] : words.map((_, at) => this.ages.get(words.with(at, "#").join(" ")));
     age ??= spelt.find((found) => found?.ago && found.count === 1);
-    if (!age) return undefined;
+    if (!age) return spelt.some((found) => found?.ago) ? {} : undefined;
     const seconds = Number(number ?? age.count) * SECONDS[age.unit];
     return { day: localDay(new Date(now.getTime() - seconds * 1000)) };
   }
@@ -128,13 +128,21 @@ class Vocabulary {
     const names = words.filter((word) => !isNumber(word) && !this.joints.has(word));
     const splits = [0, 1, 2].filter((at) => at === 0 || this.weekdays.has(names.slice(0, at).join(" ")));
     const rests = splits.map((at) => names.slice(at).join(" "));
-    const named = rests.map((rest) => this.months.get(rest)).find(Boolean);
+    const named = rests.map((rest) => this.#month(rest)).find(Boolean);
     const year = numbers.find((number) => number > 1900);
     const others = numbers.filter((number) => number !== year);
     if (named) return others.length === 1 ? dated(year, named, others[0], now) : undefined;
     if (others.length !== 2 || !rests.includes("") || words.every(isNumber)) return undefined;
     const [month, day] = this.monthFirst ? others : others.toReversed();
     return dated(year, month, day, now);
+  }
+
+  /** A month by its name, however far that is shortened. @param {string} name */
+  #month(name) {
+    const opened = new Set(
+      [...this.months].filter(([full]) => full.startsWith(name)).map(([, month]) => month),
+    );
+    return this.months.get(name) ?? (name.length > 2 && opened.size === 1 ? [...opened][0] : undefined);
   }
 
   /** @param {string[]} words @param {Date} now */

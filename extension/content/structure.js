@@ -9,28 +9,43 @@ import { Passages, POSTS } from "./passages.js";
 /**
  * `social` says that it has an author or a date of its own, and `doubtful` that these may be another post's.
  * @typedef {{element: Element, passages: Passages, social: boolean, doubtful: boolean}} Found
+ * @typedef {{stamps: number, portraits: number}} Counts
  */
 
 /** More elements than this are a page, and no post. */
 const LARGEST_POST = 3000;
 /** An article longer than this is a story, and its text is not the picture's caption. */
 const LONGEST_ARTICLE = 1200;
+/** More separate texts than this make a page. */
+const MOST_PASSAGES = 5;
 const NEWS = /"@type"\s*:\s*\[?\s*"(\w*Article|BlogPosting)"/;
 
 /** @param {Layout} layout */
 const marksOf = ({ stamps, portraits }) => stamps.length + portraits.length;
 
-/** Whether an element is one row among others like it. @param {Element} element */
-function isRow(element) {
-  const alike = [element.previousElementSibling, element.nextElementSibling].filter(
-    (other) => other?.localName === element.localName && other.classList[0] === element.classList[0],
+/** The elements nearby that are of the same kind. @param {Element} element */
+function othersLike(element) {
+  const alike = [...(element.parentElement?.children ?? [])].filter(
+    (other) => other.localName === element.localName && other.classList[0] === element.classList[0],
   );
-  return alike.some((other) => {
-    if (!other || other.querySelectorAll("*").length > LARGEST_POST) return false;
+  const at = alike.indexOf(element);
+  return [alike[at - 1], alike[at + 1]].filter(
+    (other) => other?.querySelectorAll("*").length <= LARGEST_POST,
+  );
+}
+
+/** Whether an element is one post among others like it. @param {Element} element */
+const isRow = (element) =>
+  othersLike(element).some((other) => {
     const layout = layoutOf(other);
     return layout.lines.length > 1 && marksOf(layout) > 0;
   });
-}
+
+/** Whether an element is one of several that each hold a picture. @param {Element} element */
+const isListed = (element) =>
+  othersLike(element).some((other) =>
+    [...other.querySelectorAll("img, video")].some((it) => it.clientWidth > 100),
+  );
 
 /** @param {Document} page */
 const isNews = (page) =>
@@ -44,6 +59,7 @@ function isStory(element, passages, layout) {
   const length = passages.own.reduce((sum, { text }) => sum + text.length, 0);
   const headline = element.querySelector("h1");
   if (!marksOf(layout)) return Boolean(headline) || length > LONGEST_ARTICLE;
+  if (passages.own.length > MOST_PASSAGES && !element.matches(POSTS)) return true;
   if (length > LONGEST_ARTICLE && element.querySelector("h1, h2")) return true;
   return Boolean(headline) && (!layout.portraits.length || isNews(element.ownerDocument));
 }
@@ -68,36 +84,48 @@ function isBesideFeed(/** @type {Layout} */ layout, /** @type {Element} */ pictu
 export function postByStructure(picture, boundary) {
   /** @type {Found | undefined} */
   let found;
-  let stamps = 0;
+  let seen = { stamps: 0, portraits: 0 };
   // A story has bylines and dated paragraphs too, so there only the markup makes a post.
   const news = isNews(picture.ownerDocument);
   for (const element of [...lineage(picture)].slice(1)) {
     if (element.matches("html, body") || element.querySelectorAll("*").length > LARGEST_POST) break;
     const declared = element.matches(POSTS);
-    const layout =
-      declared || (!news && (element.childNodes.length > 1 || element.shadowRoot))
-        ? layoutOf(element)
-        : undefined;
-    if (layout && (declared || marksOf(layout))) {
+    const adds = element.childNodes.length > 1 || element.shadowRoot;
+    const layout = declared || (adds && !news) ? layoutOf(element) : undefined;
+    if (layout && (declared || marksOf(layout) || (layout.lines.length && isListed(element)))) {
       const passages = new Passages(element, layout, picture);
-      // The words or the stamp may lie a little further out, but another post's must not be taken in.
-      const added = layout.stamps.length - stamps;
-      const isItsHead = added === 1 && passages.headed && !(stamps && found?.passages.headed);
-      if (
-        found &&
-        added &&
-        !isItsHead &&
-        (stamps || (added > 1 && !declared) || isBesideFeed(layout, picture))
-      )
-        break;
+      const wider = {
+        element,
+        passages,
+        social: marksOf(layout) > 0,
+        doubtful: isBesideFeed(layout, picture),
+      };
+      const added = {
+        stamps: layout.stamps.length - seen.stamps,
+        portraits: layout.portraits.length - seen.portraits,
+      };
+      if (found && takesInAnother(found, wider, seen, added)) break;
       if (isStory(element, passages, layout)) return undefined;
-      const complete = found?.passages.own.length && stamps;
-      if (!complete || added || declared)
-        found = { element, passages, social: marksOf(layout) > 0, doubtful: isBesideFeed(layout, picture) };
-      stamps = layout.stamps.length;
-      if (declared || (passages.own.length && passages.stamps.length && passages.headed)) break;
+      const complete = found?.passages.own.length && seen.stamps;
+      const says = declared || wider.social || passages.own.length > 0;
+      if (says && (!complete || added.stamps || declared)) found = wider;
+      seen = { stamps: layout.stamps.length, portraits: layout.portraits.length };
+      const settled = passages.own.length && (!wider.social || (passages.stamps.length && passages.headed));
+      if (declared || settled) break;
     }
     if (element === boundary || element.matches("main") || (found && isRow(element))) break;
   }
   return found;
+}
+
+/**
+ * A post's words or stamp may lie a little further out than its picture, but so does the next post.
+ * @param {Found} found @param {Found} wider @param {Counts} seen In the first. @param {Counts} added By the second.
+ */
+function takesInAnother(found, wider, seen, added) {
+  if (seen.portraits && added.portraits && found.passages.own.length && found.passages.headed) return true;
+  // What was seen so far may be a quote's stamp, under the post's own.
+  const isItsHead = added.stamps === 1 && wider.passages.headed && !(seen.stamps && found.passages.headed);
+  if (!added.stamps || isItsHead) return false;
+  return seen.stamps > 0 || wider.doubtful || (added.stamps > 1 && !wider.element.matches(POSTS));
 }

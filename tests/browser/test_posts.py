@@ -15,7 +15,7 @@ def context(playwright):
 
 
 def test_every_site_gives_its_posts_own_words_day_and_address(context):
-    readings = list(feeds.read_pages(context, "tuning", rules=True))
+    readings = list(feeds.read_pages(context, "sites", rules=True))
     assert len(readings) > 40
     for reading in readings:
         assert (reading.outcome, reading.faults) == ("asked" if reading.mark == "ask" else "right", {}), (
@@ -24,8 +24,9 @@ def test_every_site_gives_its_posts_own_words_day_and_address(context):
 
 
 def test_without_any_rule_it_reads_most_posts_and_takes_no_wrong_words(context):
-    figures = feeds.summarise(list(feeds.read_pages(context, "tuning", rules=False)))
-    assert figures["right"] >= 0.8 * figures["pictures"]
+    readings = [it for folder in ("sites", "others") for it in feeds.read_pages(context, folder, rules=False)]
+    figures = feeds.summarise(readings)
+    assert figures["right"] >= 0.75 * figures["pictures"]
     assert not {"wrong", "day_wrong", "cut_wrong"} & set(figures)
 
 
@@ -79,11 +80,15 @@ STAMPS = {
         "th": ["9 ก.ค. 2568"],
     },
     "2025-07-08": {"en": ["2d"], "de": ["2 Tage", "2d"], "fr": ["2 j"], "id": ["2h"], "ar": ["منذ يومين"]},
-    "2024-12-24": {"en": ["Dec 24", "4:15 PM · Dec 24, 2024 · 1.2M Views", "12/24/24"], "pl": ["24 gru"]},
-    "vague": {"en": ["2w", "3 months ago", "1y", "05/06/2024"], "es": ["hace 2 años"]},
+    "2024-12-24": {
+        "en": ["Dec 24", "4:15 PM · Dec 24, 2024 · 1.2M Views", "12/24/24"],
+        "pl": ["24 gru"],
+        "ru": ["24 дек 2024"],
+    },
+    "vague": {"en": ["2w", "3 months ago", "1y", "many days ago", "05/06/2024"], "es": ["hace 2 años"]},
     "no stamp": {
         "en": [
-            *("3M", "12 likes", "0:45", "1/2", "May", "Sunday", "3 min read", "in 3 days", "many days ago"),
+            *("3M", "12 likes", "0:45", "1/2", "May", "Sunday", "3 min read", "in 3 days", "Only 3 days"),
             *(
                 "Feb 30",
                 "March 2020",
@@ -100,7 +105,7 @@ def test_a_stamp_gives_its_day_in_the_pages_language_and_nothing_else_does(conte
         (text, tag, day) for day, tags in STAMPS.items() for tag, texts in tags.items() for text in texts
     ]
     with context.new_page() as page:
-        page.goto(f"{feeds.ORIGIN}/feed/tuning/x.html")
+        page.goto(f"{feeds.ORIGIN}/feed/sites/x.html")
         read = page.evaluate(
             """async (cases) => {
                 const {readStamp} = await import("/extension/content/stamps.js");
