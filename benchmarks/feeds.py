@@ -2,10 +2,10 @@
 
     python -m benchmarks.feeds [--misses]
 
-The pages in `feed_pages` are model-written. Each picture's `data-expect` is `words | day | address`, and then
-`| cut` if the rest of the words is not in the page, or `| ask` if the page leaves them unclear. The reading was
-developed on `sites`, which have rules, and `others`, which have none. The misses on `held_out` are never
-printed, so that it cannot be fitted to them.
+The pages in `feed_pages` are model-written. Each picture's `data-expect` is `words | day | address`, and
+then `| cut` if the rest of the words is not in the page, or `| ask` if the page leaves them unclear. The
+reading was developed on `sites`, which have rules, and `others`, which have none. The misses on `held_out`
+are never printed, so that it cannot be fitted to them.
 """
 
 import argparse
@@ -121,9 +121,8 @@ def main() -> None:
             readings = list(read_pages(context, folder, rules=rules))
             for reading in readings if arguments.misses and folder != "held_out" else ():
                 if reading.faults or reading.outcome != ("asked" if reading.mark == "ask" else "right"):
-                    print(
-                        f"{reading.page} {reading.faults}\n  wanted {reading.words!r}\n  read   {reading.fields}"
-                    )
+                    print(reading.page, reading.faults)
+                    print(f"  wanted {reading.words!r}\n  read   {reading.fields}")
             print(json.dumps({"pages": folder, "rules": rules, **summarise(readings)}))
 
 

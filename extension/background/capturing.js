@@ -1,6 +1,7 @@
 // From the user's gesture to a claim: the content script reads what it can, and asks here for the rest.
 
 import { fetchPicture, fromDataUrl, toDataUrl } from "../lib/bytes.js";
+import { t } from "../lib/language.js";
 import { closeSession, openSession, saveSession, sessionFor } from "./sessions.js";
 
 /** @import { Box, Hint } from "../lib/types.js" */
@@ -46,8 +47,9 @@ async function verifyWithoutPage(session, tab, { srcUrl = "", selectionText = ""
     };
     session.submission = { fields, image };
   } else {
-    session.failure =
-      "The browser does not let extensions read this page. Save the picture, and drop it on Cutline's own page.";
+    session.failure = t(
+      "The browser does not let extensions read this page. Save the picture, and drop it on Cutline's own page.",
+    );
   }
   await openWindow({ ...session, claimed: true });
 }
@@ -82,7 +84,7 @@ async function download(address, tab) {
  */
 async function photograph(tab, part = { x: 0, y: 0, width: 1, height: 1 }) {
   if (!(await chrome.tabs.get(tab.id ?? chrome.tabs.TAB_ID_NONE)).active) {
-    throw new Error("The tab was left before its picture was read. Verify it again.");
+    throw new Error(t("The tab was left before its picture was read. Verify it again."));
   }
   const whole = await createImageBitmap(
     fromDataUrl(await chrome.tabs.captureVisibleTab(tab.windowId, { format: "png" })),

@@ -63,7 +63,7 @@ export function inOneRow(element, other) {
 
 /** The words that a page's authors gave an element. @param {Element} element */
 export const namesOf = (element) =>
-  ["class", "id", "itemprop", "slot", "data-testid", "data-component"]
+  ["class", "id", "itemprop", "slot", "data-testid", "data-e2e", "data-component"]
     .map((name) => element.getAttribute(name) ?? "")
     .join(" ") + (element.localName.includes("-") ? ` ${element.localName}` : "");
 

@@ -64,7 +64,7 @@ function wordsOf(element) {
 }
 
 /** Whether a container holds some other picture, whose caption must not be taken. */
-function holdsAnother(/** @type {Element} */ container, /** @type {Element} */ picture) {
+export function holdsAnother(/** @type {Element} */ container, /** @type {Element} */ picture) {
   const own = picture.getBoundingClientRect();
   const alt = picture.getAttribute("alt");
   return [...container.querySelectorAll("img, video, canvas")].some((other) => {

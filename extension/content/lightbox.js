@@ -32,7 +32,8 @@ export function identity(address) {
       .split("/")
       .at(-1)
       ?.replace(/.*-v0-/, "") ?? "";
-  if (name.length >= 10 && /\d|[a-z][A-Z]/.test(name)) return name;
+  const isScript = /\.(php|aspx?|ashx|cgi)$/.test(url.pathname);
+  if (!isScript && name.length >= 10 && /\d|[a-z][A-Z]/.test(name)) return name;
   for (const [key, value] of [...url.searchParams]) {
     if (SIZE_NAMES.test(key) || !value.replace(SIZES, "")) url.searchParams.delete(key);
   }

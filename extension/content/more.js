@@ -9,6 +9,8 @@ import { isHidden, textOf, tidy } from "./text.js";
 
 const DOTS = /(…|\.\.\.)$/;
 const LABEL = new RegExp(`^[\\s.…]*(?:${MORE.join("|")})[\\s.…›>»]*$`, "iu");
+/** The label may be no element of its own. */
+const WRITTEN_OUT = new RegExp(`(?<=…|\\.\\.\\.)\\s*(?:${MORE.join("|")})$`, "iu");
 /** Fewer letters than this may open another text by chance. */
 const SHORTEST_STEM = 12;
 
@@ -19,10 +21,10 @@ export const isMoreLabel = (text) => text.length < 40 && LABEL.test(text);
 export function isControl(element) {
   const label = tidy(element.textContent ?? "");
   if (element.matches(CONTROLS)) return label.length <= 40;
-  return (
-    isMoreLabel(label) &&
-    (element.matches("a") || /^[.…]/.test(label) || styleOf(element).cursor === "pointer")
-  );
+  if (!isMoreLabel(label)) return false;
+  // A lone "more" may be a word of the post.
+  const afterDots = /^[.…]/.test(label) || DOTS.test(element.previousSibling?.textContent?.trim() ?? "");
+  return afterDots || label.includes(" ") || element.matches("a") || styleOf(element).cursor === "pointer";
 }
 
 /** The shown element with text that follows `words` directly. @param {Element} words @param {Element} post */
@@ -134,7 +136,9 @@ function withRemainder(words, text) {
  * @returns {{text: string, cut: boolean}}
  */
 export function readWhole(words, text, post, site, marked = false) {
-  const expander = expanderOf(words, text, post);
+  const written = WRITTEN_OUT.test(text);
+  text = text.replace(WRITTEN_OUT, "");
+  const expander = written || expanderOf(words, text, post);
   const trails = DOTS.test(text);
   const whole = marked || expander || trails ? wholeCopy(text, post) : undefined;
   if (whole) return { text: whole, cut: false };

@@ -1,7 +1,8 @@
 // The post that holds a picture: its words, day and address, by its site's rules or else by its structure.
 
 import { machineDay, stampOf } from "./dating.js";
-import { closest, holds, lineage } from "./dom.js";
+import { closest, holds, lineage, upTo } from "./dom.js";
+import { holdsAnother } from "./figures.js";
 import { layoutOf } from "./lines.js";
 import { isControl, readWhole } from "./more.js";
 import { Passages } from "./passages.js";
@@ -35,7 +36,10 @@ const FILE = /\.(jpe?g|png|webp|gif|avif|mp4)\b/i;
 export function postOf(picture, boundary) {
   const ruled = ruleFor(picture, boundary);
   const found = postByStructure(picture, ruled?.element ?? boundary);
-  if (!ruled) return found && fromStructure(found, picture);
+  if (!ruled) {
+    const loose = looseRuleFor(picture, found?.social ? found.element : boundary);
+    return loose ? fromRule(loose.element, loose.site, picture) : found && fromStructure(found, picture);
+  }
   const post = fromRule(ruled.element, ruled.site, picture);
   // A quote or a comment that the rule does not know: it has its own stamp, and lacks the post's words.
   const inner =
@@ -57,6 +61,29 @@ function ruleFor(picture, boundary) {
     if (!site) continue;
     const quote = around.slice(1, index).find((at) => site.quote && at.matches(site.quote));
     return { element: quote ?? element, site };
+  }
+  return undefined;
+}
+
+/**
+ * The smallest part that holds a picture and one site's words, where no rule names the post around them.
+ * @param {Element} picture @param {Element} [boundary]
+ */
+function looseRuleFor(picture, boundary) {
+  const around = [...lineage(picture)].filter(
+    (at) => !at.matches("html, body") && (!boundary || holds(boundary, at)),
+  );
+  for (const [index, element] of around.slice(1).entries()) {
+    const site = SITES.find(({ loose }) => loose && element.querySelector(loose));
+    if (!site?.loose) continue;
+    const [words, ...more] = element.querySelectorAll(site.loose);
+    // In a list, the words may be the next post's.
+    const [ours, theirs] = [around[index], [...upTo(words, element)].at(-1)];
+    const listed = ours.className && ours.className === theirs?.className;
+    const another =
+      theirs &&
+      (theirs.matches(site.post) || theirs.querySelector(site.post) || holdsAnother(theirs, picture));
+    return more.length || listed || another ? undefined : { element, site };
   }
   return undefined;
 }

@@ -16,6 +16,7 @@
  * @property {string[]} [title] A heading that comes before the text, best first.
  * @property {string} [titleAttribute] The same, as an attribute of the post.
  * @property {string[]} [text] The post's words, best first.
+ * @property {string} [loose] Words that are a post's even where nothing around them is marked as one.
  * @property {string} [not] What is never part of them.
  * @property {string} [cut] Shown only where the rest of the words is not in the page.
  * @property {boolean} [folds] Whether its "Show more" only unfolds words that are in the page.
@@ -32,6 +33,7 @@ export const SITES = [
     post: "article[data-testid=tweet]",
     quote: "div[role=link]",
     text: ["[data-testid=tweetText]"],
+    loose: "[data-testid=tweetText]",
     not: "[data-testid=birdwatch-pivot], [data-testid=socialContext]",
     cut: "[data-testid=tweet-text-show-more-link]",
     hosts: ["x.com", "twitter.com"],
@@ -49,6 +51,7 @@ export const SITES = [
     post: "[data-testid^=feedItem-by-], [data-testid^=postThreadItem-by-], div[role=link]:has([data-testid=postText])",
     quote: "div[role=link]",
     text: ["[data-testid=postText]", "[data-word-wrap]"],
+    loose: "[data-testid=postText]",
     folds: true,
     hosts: ["bsky.app"],
   },
@@ -89,7 +92,7 @@ export const SITES = [
   },
   {
     name: "Instagram",
-    post: "article:has(._aagv, ._aade, img[src*='cdninstagram.'])",
+    post: "article:has(._aagv, ._aade, img[src*='cdninstagram.'], img[alt^='Photo'][alt*='. May be '], a[href^='/p/'] > time)",
     title: ["h1"],
     hosts: ["www.instagram.com"],
     guessesAlt: true,
@@ -108,7 +111,8 @@ export const SITES = [
   {
     name: "TikTok, in the feed",
     post: "[data-e2e=recommend-list-item-container]",
-    text: ["[data-e2e=video-desc]"],
+    text: ["[data-e2e=video-desc]", "[data-e2e=browse-video-desc]"],
+    loose: "[data-e2e=video-desc], [data-e2e=browse-video-desc]",
     folds: true,
     address: [
       { at: "a[href^='/@']", attribute: "href", pattern: /^\/@[^/?]+/ },
@@ -151,6 +155,7 @@ export const SITES = [
     picture: "#movie_player, #player",
     title: ["ytd-watch-metadata h1"],
     text: ["#description-inline-expander"],
+    loose: "#description-inline-expander:not(ytd-watch-flexy *)",
     not: "[slot=extra-content], #secondary, ytd-comments",
     cut: "#description-inline-expander:not([is-expanded]) #expand",
     stamp: "#info-strings yt-formatted-string, ytd-watch-info-text #tooltip, ytd-watch-info-text #info",

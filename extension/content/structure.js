@@ -60,8 +60,9 @@ function isStory(element, passages, layout) {
   const headline = element.querySelector("h1");
   if (!marksOf(layout)) return Boolean(headline) || length > LONGEST_ARTICLE;
   if (passages.own.length > MOST_PASSAGES && !element.matches(POSTS)) return true;
-  if (length > LONGEST_ARTICLE && element.querySelector("h1, h2")) return true;
-  return Boolean(headline) && (!layout.portraits.length || isNews(element.ownerDocument));
+  const news = isNews(element.ownerDocument);
+  if (length > LONGEST_ARTICLE && (news || element.querySelector("h1, h2"))) return true;
+  return Boolean(headline) && (!layout.portraits.length || news);
 }
 
 /** Whether the first stamp is that of a row which lacks the picture, as under a banner. */

@@ -26,14 +26,16 @@ function bind(row, number) {
 }
 function show(...numbers) {
   rows.innerHTML ||= `<div class="r"><div class="h"><b></b><a></a></div><div class="w"></div>
-    <div class="m"><img src="data:,"></div><div class="h"><span>Teilen</span><span>Melden</span></div></div>`.repeat(2);
+    <div class="m"><img src="data:,"></div>
+    <div class="h"><span>Teilen</span><span>Melden</span></div></div>`.repeat(2);
   numbers.forEach((number, row) => bind(rows.children[row], number));
 }
 function load() {
   return Promise.all([...document.images].map(image => (image.src = image.dataset.src, image.decode())));
 }
 function enlarge(file) {
-  document.body.insertAdjacentHTML("beforeend", `<dialog id="box"><img src="/rocket.jpg?id=${file}&size=large">`);
+  const dialog = `<dialog id="box"><img src="/rocket.jpg?id=${file}&size=large">`;
+  document.body.insertAdjacentHTML("beforeend", dialog);
   box.showModal();
   return box.firstChild.decode();
 }
@@ -179,7 +181,8 @@ def test_a_post_that_is_cut_off_says_so_and_is_not_supported(reader):
 
 def test_after_navigation_in_the_page_the_first_storys_date_is_not_used(chromium, server):
     page = chromium.visit(
-        '<meta property="article:published_time" content="2020-02-03"><img id="it" src="/rocket.jpg" alt="A pad">'
+        '<meta property="article:published_time" content="2020-02-03">'
+        '<img id="it" src="/rocket.jpg" alt="A pad">'
     )
     assert finished(chromium.verify(page), server)["claim"]["posted"] == "2020-02-03"
     page.evaluate("history.pushState(null, '', '/another-story')")

@@ -13,6 +13,7 @@ from cutline import limits
 from cutline.errors import BadInput, TooLarge
 from cutline.home.settings import web_address
 from cutline.inputs.dates import parse_date
+from cutline.messages import say
 from cutline.pictures import Picture
 from cutline.values import Claim, Part, Region
 from cutline.values.encoding import clean_text
@@ -24,11 +25,12 @@ _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u00ad\u200b\ufeff]")
 def read_address(text: str) -> str:
     """An http or https address as a person pasted it."""
     if len(text) > limits.URL_CHARACTERS:
-        raise TooLarge(f"The address is longer than {limits.URL_CHARACTERS:,} characters.")
+        raise TooLarge(say("The address is longer than {most} characters.", most=limits.URL_CHARACTERS))
     try:
         return web_address(clean_text(text).strip())
     except ValueError as error:
-        raise BadInput(f"{text!r:.80} is not a web address: {error}.") from None
+        shown = f"{text!r:.80}"
+        raise BadInput(say("{text} is not a web address: {reason}.", text=shown, reason=str(error))) from None
 
 
 def _posting_day(value: object) -> date | None:
@@ -36,7 +38,7 @@ def _posting_day(value: object) -> date | None:
         raise BadInput("A date must be given as text.")
     day = parse_date(value.strip()) if value and value.strip() else None
     if day and (day - date.today()).days > 366:
-        raise BadInput(f"The posting date {day} is in the future.")
+        raise BadInput(say("The posting date {day} is in the future.", day=str(day)))
     return day
 
 
@@ -101,7 +103,9 @@ def validate(claim: Claim) -> Claim:
     except TypeError as error:
         raise BadInput(f"{error}.") from None
     if (length := len(claim.caption)) > (most := limits.CAPTION_CHARACTERS):
-        raise TooLarge(f"The caption has {length:,} characters, and the limit is {most:,}.")
+        raise TooLarge(
+            say("The caption has {length} characters, and the limit is {most}.", length=length, most=most)
+        )
     if (count := len(claim.parts)) > limits.PARTS:
         raise TooLarge(f"The claim has {count} parts, and the limit is {limits.PARTS}.")
     if claim.picture and not claim.parts:

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Literal
 
 from cutline.errors import BadInput
+from cutline.messages import say
 
 Order = Literal["dmy", "mdy", "ymd"]
 
@@ -39,16 +40,27 @@ def parse_date(text: str, *, order: Order | None = None) -> date:
     shown = repr(typed if len(typed) <= 60 else typed[:60] + "…")
     plain = _plain(typed) if len(typed) <= 100 else ""
     if _PARTIAL.fullmatch(plain):
-        raise BadInput(f"The date {shown} names no day. Write it as YYYY-MM-DD.")
+        raise BadInput(say("The date {text} names no day. Write it as YYYY-MM-DD.", text=shown))
     readings = _readings(plain, order)
     if len(readings) > 1:
         first, second = readings[:2]
         raise BadInput(
-            f"The date {shown} is ambiguous: it could be {first.day} {first:%B %Y} or "
-            f"{second.day} {second:%B %Y}. Write it as {first} or {second}."
+            say(
+                "The date {text} is ambiguous: it could be {first} or {second}. "
+                "Write it as {first_iso} or {second_iso}.",
+                text=shown,
+                first=f"{first.day} {first:%B %Y}",
+                second=f"{second.day} {second:%B %Y}",
+                first_iso=str(first),
+                second_iso=str(second),
+            )
         )
     if not readings:
-        raise BadInput(f"Cannot read {shown} as a date with a day, month and year. Write it as YYYY-MM-DD.")
+        raise BadInput(
+            say(
+                "Cannot read {text} as a date with a day, month and year. Write it as YYYY-MM-DD.", text=shown
+            )
+        )
     return readings[0]
 
 
