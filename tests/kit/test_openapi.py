@@ -196,6 +196,10 @@ async def test_every_operation_answers_as_described(served, cli, tmp_path):
         await call("GET /v1/checks/{id}/export", 200, ids=check, params={"format": "html"})
         await call("GET /v1/checks/{id}/export", 400, ids=check, params={"format": "pdf"})
         await call("PATCH /v1/checks/{id}", 200, ids=check, json={"note": "Asked the desk."})
+        await call("PATCH /v1/checks/{id}", 200, ids=check, json={"rating": "False"})
+        await call("PATCH /v1/organisation", 200, json={"name": "The Desk"})
+        for listing in ("organisation", "ratings", "formats"):
+            assert await call(f"GET /v1/{listing}", 200)
         await call("PATCH /v1/checks/{id}", 413, ids=check, json={"note": "a" * 100_000})
         await call("PATCH /v1/checks/{id}/evidence/{eid}", 202, ids=check, json={"rejected": True})
         await call("POST /v1/checks/{id}/evidence", 202, ids=check, json={"url": served.url + "/v1/health"})
