@@ -9,13 +9,13 @@ import socket
 import sys
 import threading
 import webbrowser
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from html import escape
 from pathlib import Path
 
 import click
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 import cutline
 from cutline.check.running import run
@@ -57,7 +57,7 @@ def run_server(port: int, offline: bool, unload_after: int) -> None:
         run(_serve(listener, offline, unload_after), quiet=False)
 
 
-def lock_home(home: Path) -> AcquireReturnProxy:
+def lock_home(home: Path) -> AbstractContextManager[object]:
     """Take the home for one server. Raises `Busy` if another has it."""
     try:
         return FileLock(private_folder(home) / "serve.lock").acquire(blocking=False)

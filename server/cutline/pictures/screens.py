@@ -78,9 +78,10 @@ def find_layout(pixels: Pixels, lines: Iterable[Box]) -> Layout | None:
 
 def _side_by_side(pixels: Pixels, picture: Box, rows: Sequence[Row]) -> Layout | None:
     """Read a lightbox. The post heads a column beside the picture, under a name and one grey line."""
-    if len(rows) < 3 or not any(map(_has_grey, rows)):
+    if len(rows) < 3 or not any(_has_grey(row) or bold_start(row.words, row.em) for row in rows):
         return None
-    body = next(iter(_blocks(rows)), _Block())
+    named = len(rows[0].words) <= _NAME_WORDS
+    body = next(iter(_blocks(rows[named:])), _Block())
     if body.rows and sum(map(_has_grey, rows[: rows.index(body.rows[0])])) > 1:
         body = _Block()  # The counters have come, so this is a reply.
     around = [row.box for row in rows if row not in body.rows]
