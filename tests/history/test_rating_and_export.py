@@ -128,6 +128,19 @@ async def test_the_rating_leads_the_page_and_the_reply(client, path):
     assert lines[2:] == ["", "Sources:", "https://desk.example/1"]
 
 
+async def test_a_stored_check_is_listed_and_exported_in_its_readers_language(client, path):
+    spanish = {"headers": {"Accept-Language": "es"}}
+    await client.call("PATCH", path, json={"rating": "Supported"})
+    english, report = await client.call("GET", path), await client.call("GET", path, **spanish)
+
+    page = lxml.html.fromstring(await exported(client, path, "html", **spanish))
+
+    assert report["summary"] != english["summary"]
+    assert (await client.call("GET", "/v1/checks", **spanish))["checks"][0]["summary"] == report["summary"]
+    assert report["summary"] in (await exported(client, path, "reply", **spanish)).decode()
+    assert (page.get("lang"), page.findtext(".//h1")) == ("es", "Supported")  # The user's words stay theirs.
+
+
 async def test_a_plugins_format_is_listed_and_served_and_its_fault_is_named(client, path):
     await client.call("PATCH", path, json={"rating": "Faux"})
 
