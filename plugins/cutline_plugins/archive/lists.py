@@ -82,7 +82,8 @@ def _day(typed: str, order: Order | None) -> date:
             parse_date(typed, order="dmy")
         except BadInput:
             raise error from None
-        raise BadInput(say("{reason} Or give --date-order dmy or mdy.", reason=str(error))) from error
+        advice = say("{reason} Or choose the order of dates (in a command, --date-order).", reason=str(error))
+        raise BadInput(advice) from error
 
 
 def _text(values: dict[str, Any], name: str) -> str:
