@@ -37,7 +37,6 @@ from cutline.values import (
     Step,
 )
 from cutline.values.archive import ArchiveEntry
-from cutline.values.case import Case
 from cutline.values.encoding import clean_text, to_json
 from cutline.values.setting import Setting
 
@@ -46,6 +45,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # These need heavy libraries, so they load on first use and `cutline --help` stays quick.
 _LAZY = {
+    "Case": "values.case",
     "Check": "check.check",
     "Checker": "check.checker",
     "Comparison": "language",
@@ -71,6 +71,7 @@ if TYPE_CHECKING:
     from cutline.matching import Fingerprint
     from cutline.models import Models
     from cutline.reports.export import export_case
+    from cutline.values.case import Case
     from cutline.web.pages import Page, PageImage, read_mhtml, read_page
     from cutline.web.pages.structured import read_review
 else:

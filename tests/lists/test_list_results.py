@@ -114,6 +114,11 @@ def test_unnamed_repeated_and_odd_cells_are_all_kept():
     assert {"007", "one", "two", "mine"} < set(result_object(claims, Result(claims.lines[0])).values())
 
 
+@pytest.mark.xfail(reason="chardet takes a tiny file with a bell character for a binary one.", strict=True)
+def test_a_control_character_in_a_small_csv_becomes_a_space():
+    assert records(unchecked(listed("image,caption\na.jpg,x\x07y"), "xlsx"))[0]["caption"] == "x y"
+
+
 @pytest.mark.parametrize(("suffix", "own"), [("xlsx", True), ("xlsx", False), ("csv", True)])
 async def test_a_whole_run_replaces_only_results(pipeline, tmp_path, suffix, own):
     check = await pipeline().start(Claim(picture=Picture(PICTURE), caption="Look"), [], keep=False)

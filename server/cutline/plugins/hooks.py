@@ -2,15 +2,17 @@
 
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import pluggy
 
 from cutline.plugins.host import Host
 from cutline.values import Claim, Evidence, Finding, Kind, Query, Report, Sends, Spent, Step
 from cutline.values.archive import ArchiveEntry
-from cutline.values.case import Case
 from cutline.values.setting import Setting
+
+if TYPE_CHECKING:
+    from cutline.values.case import Case  # It needs pydantic, which is slow to load.
 
 API_VERSION = 1
 """A plugin that needs a later API says so in a module-level `CUTLINE_API`."""
@@ -100,7 +102,7 @@ class Exporter(Part, Protocol):
     def suffix(self) -> str:
         """How its files' names end, without the dot."""
 
-    async def export(self, case: Case) -> str | bytes:
+    async def export(self, case: "Case") -> str | bytes:
         """Return the file. Raise `BadInput` if this case cannot be written in the format."""
 
 
