@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+import torch
 from safetensors import safe_open
 
 from cutline.home.files import replacing
@@ -28,6 +29,7 @@ from cutline_export.exporting import Exported, export
 from cutline_export.reader.attention import position_rows
 from cutline_export.reader.network import LONGEST
 
+_POSITIONS = ("rel_embeddings.weight", "LayerNorm.weight", "LayerNorm.bias")
 _MOST_KEPT = 2**18
 """Bytes of one tensor that a recipe may carry itself, since no formula makes it."""
 
@@ -38,7 +40,7 @@ def derive(job: str, exported: Exported, folder: Path, source: Path) -> Recipe:
     with evaluating(source / WEIGHTS, arrays) as evaluate:
         offered = [
             *_stored(source / WEIGHTS, "hub"),
-            *(_of_reader(source, arrays) if job == "reader" else ()),
+            *(_of_reader(source, evaluate, arrays) if job == "reader" else ()),
         ]
         origins = _find(dict(graphs.weights(folder / "fp32.onnx")), offered, evaluate, arrays)
     weights = {
@@ -69,7 +71,7 @@ def _stored(file: Path, operation: str) -> Iterator[Formula]:
                 yield ["transposed", [operation, name]]
 
 
-def _of_reader(source: Path, arrays: dict[str, Array]) -> Iterator[Formula]:
+def _of_reader(source: Path, evaluate: Evaluate, arrays: dict[str, Array]) -> Iterator[Formula]:
     """The tuning's own tensors, the layers that it updates, and the tables of `Attention`."""
     config, encoder = json.loads((source / "config.json").read_bytes()), "deberta.encoder"
     for formula in _stored(TUNING, "tuning"):
@@ -77,8 +79,12 @@ def _of_reader(source: Path, arrays: dict[str, Array]) -> Iterator[Formula]:
         if formula[0] == "tuning" and (layer := formula[1].removesuffix(".up.weight")) != formula[1]:
             base = ["hub", f"{encoder}.layer.{layer.removeprefix('layers.')}.weight"]
             yield ["transposed", ["tuned", base, formula, ["tuning", f"{layer}.down.weight"]]]
-    names = ("rel_embeddings.weight", "LayerNorm.weight", "LayerNorm.bias")
-    positions = ["normalised", *(["hub", f"{encoder}.{name}"] for name in names), config["layer_norm_eps"]]
+    table, *norm = (["hub", f"{encoder}.{name}"] for name in _POSITIONS)
+    _, mean, inverse = torch.native_layer_norm(
+        torch.tensor(evaluate(table)).float(), [config["hidden_size"]], None, None, config["layer_norm_eps"]
+    )
+    arrays |= {"mean": mean.numpy(), "inverse deviation": inverse.numpy()}
+    positions = ["normalised", table, ["kept", "mean"], ["kept", "inverse deviation"], *norm]
     buckets, heads = config["position_buckets"], config["num_attention_heads"]
     rows = position_rows(LONGEST, buckets, config["max_position_embeddings"], buckets)
     scales = 1, (3 * config["hidden_size"] // heads) ** -0.5

@@ -98,7 +98,7 @@ def operators(path):
 
 
 def assert_same_weights(ours, theirs, layout):
-    """Byte for byte, except the reader's position tables, which PyTorch sums in single precision."""
+    """Byte for byte, except the reader's position tables, whose rounding depends on the processor."""
     ours, theirs = (np.memmap(path, np.uint8, "r") for path in (ours, theirs))
     assert len(ours) == len(theirs)
     for (start, formula), (end, _) in zip(layout, [*layout[1:], (len(ours), None)], strict=True):

@@ -32,7 +32,9 @@ def has(python, module):
 class User:
     def __init__(self, command, folder, **env):
         self.command, self.folder = command, folder
-        self.env = os.environ | {"CUTLINE_HOME": str(folder / "home")} | {k: str(v) for k, v in env.items()}
+        # A new environment compiles its modules on first use, which a busy machine does slowly.
+        env = {"CUTLINE_HOME": folder / "home", "CUTLINE_ARCHIVE_TIMEOUT": 300, **env}
+        self.env = os.environ | {name: str(value) for name, value in env.items()}
 
     def run(self, *arguments, within=(), status=0):
         command = [*within, self.command, *map(str, arguments)]

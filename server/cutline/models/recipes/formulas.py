@@ -1,6 +1,6 @@
 """The arithmetic that makes a graph's tensors from a download's. The exporter quantises with it too.
 
-Each sum is taken in a fixed order or in double precision, so that every machine makes the same weights.
+Each sum is taken in a fixed order, so that every machine makes the same weights.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -21,6 +21,7 @@ Evaluate = Callable[[Formula], Array]
 LARGEST_HALF = 3e4
 _SMALLEST_HALF = 5.96e-8
 _ROWS_AT_ONCE = 4096
+_RUN = 192
 
 
 @contextmanager
@@ -86,16 +87,31 @@ def _tuned(base: Array, up: Array, down: Array) -> Floats:
     return _single(base) + update
 
 
-def _normalised(rows: Array, weight: Array, bias: Array, epsilon: float) -> Array:
-    rows = rows.astype(np.float64)
-    centred = rows - rows.mean(axis=1, keepdims=True)
-    return np.asarray(centred / np.sqrt(rows.var(axis=1, keepdims=True) + epsilon) * weight + bias)
+def _normalised(rows: Array, mean: Floats, inverse_deviation: Floats, weight: Array, bias: Array) -> Floats:
+    return _single(((_single(rows) - mean) * inverse_deviation).astype(np.float64) * weight + bias)
 
 
-def _distances(positions: Array, rows: Array, weight: Array, bias: Array, scale: float, heads: int) -> Array:
+def _distances(positions: Floats, rows: Array, weight: Array, bias: Array, scale: float, heads: int) -> Array:
     """DeBERTa's relative positions, projected once and laid out by head and by distance."""
-    projected = (positions[rows] @ weight.astype(np.float64).T + bias) * scale
-    return _single(projected.reshape(len(rows), heads, -1).transpose(1, 2, 0))
+    used, order = np.unique(rows, return_inverse=True)
+    columns = np.ascontiguousarray(weight.T, np.float64)
+    projected = np.concatenate([_linear(part, columns, bias) for part in np.array_split(positions[used], 8)])
+    return np.asarray((projected[order] * np.float32(scale)).reshape(len(rows), heads, -1).transpose(1, 2, 0))
+
+
+def _linear(rows: Floats, columns: Array, bias: Array) -> Floats:
+    """A product that is rounded as it was in the export on which the reader's decision was calibrated.
+
+    That is by fused multiply-adds, in runs. The int8 graph turns a change in a last digit into one of
+    hundredths in a probability, and a library's product has another order on each processor.
+    """
+    result = np.tile(_single(bias), (len(rows), 1))
+    for start in range(0, len(columns), _RUN):
+        run = np.zeros_like(result)
+        for values, column in zip(rows.T[start : start + _RUN], columns[start : start + _RUN], strict=True):
+            np.add(run, np.outer(values, column), out=run)
+        result += run
+    return result
 
 
 _OPERATIONS: dict[str, Any] = {
