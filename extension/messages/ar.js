@@ -424,6 +424,8 @@ export default {
   "The AI model's steps": "خطوات نموذج الذكاء الاصطناعي",
   "The archive is empty.": "الأرشيف فارغ.",
   "The browser does not let extensions read this page.": "لا يسمح المتصفح للإضافات بقراءة هذه الصفحة.",
+  "The browser does not let extensions read this page. Save the picture, and drop it on Cutline's own page.":
+    "لا يسمح المتصفح للإضافات بقراءة هذه الصفحة. احفظ الصورة وأفلتها في صفحة Cutline.",
   "The caption is saved.": "حُفظ الوصف.",
   "The check has not started.": "لم يبدأ الفحص.",
   "The collage, with its parts numbered": "الصورة المجمَّعة وأجزاؤها مرقّمة",
@@ -460,6 +462,7 @@ export default {
   "The page being checked": "الصفحة قيد الفحص",
   "The page does not make it clear. Cutline will check the words that you pick.":
     "لا توضح الصفحة ذلك. سيفحص Cutline النص الذي تختاره.",
+  "The page takes up to {most} files at a time.": "الحد الأقصى للملفات في المرة الواحدة: {most}.",
   "The picture being checked": "الصورة قيد الفحص",
   "The picture being checked, with boxes where it differs": "الصورة قيد الفحص، مع إطارات حول مواضع الاختلاف",
   "The picture in “{name}”": "الصورة في «{name}»",
@@ -487,6 +490,8 @@ export default {
     "يستخدم الخادم الإصدار {theirs} من الواجهة لا {ours}. حدّث إضافة المتصفح.",
   "The server speaks API {theirs}, not {ours}. Update the server.":
     "يستخدم الخادم الإصدار {theirs} من الواجهة لا {ours}. حدّث الخادم.",
+  "The tab was left before its picture was read. Verify it again.":
+    "غادرت علامة التبويب قبل قراءة صورتها. تحقّق منها من جديد.",
   "The text is selected. Copy it with the keyboard.": "النص محدَّد. انسخه بلوحة المفاتيح.",
   "The video's poster.": "غلاف الفيديو.",
   "There is no check to show": "لا فحص لعرضه",

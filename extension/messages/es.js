@@ -409,6 +409,8 @@ export default {
   "The archive is empty.": "El archivo está vacío.",
   "The browser does not let extensions read this page.":
     "El navegador no deja que las extensiones lean esta página.",
+  "The browser does not let extensions read this page. Save the picture, and drop it on Cutline's own page.":
+    "El navegador no deja que las extensiones lean esta página. Guarda la imagen y suéltala en la página de Cutline.",
   "The caption is saved.": "El pie de foto se ha guardado.",
   "The check has not started.": "La comprobación no ha empezado.",
   "The collage, with its parts numbered": "El collage, con sus partes numeradas",
@@ -439,6 +441,7 @@ export default {
   "The page being checked": "La página que se comprueba",
   "The page does not make it clear. Cutline will check the words that you pick.":
     "La página no lo deja claro. Cutline comprobará el texto que elijas.",
+  "The page takes up to {most} files at a time.": "La página admite hasta {most} archivos a la vez.",
   "The picture being checked": "La imagen que se comprueba",
   "The picture being checked, with boxes where it differs":
     "La imagen que se comprueba, con recuadros donde difiere",
@@ -470,6 +473,8 @@ export default {
     "El servidor usa la API {theirs}, no la {ours}. Actualiza la extensión.",
   "The server speaks API {theirs}, not {ours}. Update the server.":
     "El servidor usa la API {theirs}, no la {ours}. Actualiza el servidor.",
+  "The tab was left before its picture was read. Verify it again.":
+    "Saliste de la pestaña antes de que se leyera su imagen. Vuelve a verificarla.",
   "The text is selected. Copy it with the keyboard.": "El texto está seleccionado. Cópialo con el teclado.",
   "The video's poster.": "La portada del vídeo.",
   "There is no check to show": "No hay ninguna comprobación que mostrar",

@@ -410,6 +410,8 @@ export default {
   "The archive is empty.": "Les archives sont vides.",
   "The browser does not let extensions read this page.":
     "Le navigateur ne laisse pas les extensions lire cette page.",
+  "The browser does not let extensions read this page. Save the picture, and drop it on Cutline's own page.":
+    "Le navigateur ne laisse pas les extensions lire cette page. Enregistrez l’image, et déposez-la sur la page de Cutline.",
   "The caption is saved.": "La légende est enregistrée.",
   "The check has not started.": "La vérification n’a pas commencé.",
   "The collage, with its parts numbered": "Le montage, avec ses parties numérotées",
@@ -440,6 +442,7 @@ export default {
   "The page being checked": "La page vérifiée",
   "The page does not make it clear. Cutline will check the words that you pick.":
     "La page ne l’indique pas clairement. Cutline vérifiera le texte que vous choisirez.",
+  "The page takes up to {most} files at a time.": "La page accepte {most} fichiers au plus à la fois.",
   "The picture being checked": "L’image vérifiée",
   "The picture being checked, with boxes where it differs":
     "L’image vérifiée, avec des cadres là où elle diffère",
@@ -471,6 +474,8 @@ export default {
     "Le serveur utilise l’API {theirs}, et non {ours}. Mettez à jour l’extension.",
   "The server speaks API {theirs}, not {ours}. Update the server.":
     "Le serveur utilise l’API {theirs}, et non {ours}. Mettez à jour le serveur.",
+  "The tab was left before its picture was read. Verify it again.":
+    "Vous avez quitté l’onglet avant la lecture de son image. Vérifiez-la à nouveau.",
   "The text is selected. Copy it with the keyboard.": "Le texte est sélectionné. Copiez-le au clavier.",
   "The video's poster.": "La vignette de la vidéo.",
   "There is no check to show": "Aucune vérification à afficher",

@@ -408,6 +408,8 @@ export default {
   "The archive is empty.": "O acervo está vazio.",
   "The browser does not let extensions read this page.":
     "O navegador não deixa as extensões lerem esta página.",
+  "The browser does not let extensions read this page. Save the picture, and drop it on Cutline's own page.":
+    "O navegador não deixa as extensões lerem esta página. Salve a imagem e solte-a na página do Cutline.",
   "The caption is saved.": "A legenda foi salva.",
   "The check has not started.": "A verificação não começou.",
   "The collage, with its parts numbered": "A colagem, com as partes numeradas",
@@ -438,6 +440,7 @@ export default {
   "The page being checked": "A página verificada",
   "The page does not make it clear. Cutline will check the words that you pick.":
     "A página não deixa isso claro. O Cutline vai verificar o texto que você escolher.",
+  "The page takes up to {most} files at a time.": "A página aceita até {most} arquivos de cada vez.",
   "The picture being checked": "A imagem verificada",
   "The picture being checked, with boxes where it differs": "A imagem verificada, com caixas onde ela difere",
   "The picture in “{name}”": "A imagem de “{name}”",
@@ -468,6 +471,8 @@ export default {
     "O servidor usa a API {theirs}, não a {ours}. Atualize a extensão.",
   "The server speaks API {theirs}, not {ours}. Update the server.":
     "O servidor usa a API {theirs}, não a {ours}. Atualize o servidor.",
+  "The tab was left before its picture was read. Verify it again.":
+    "Você saiu da aba antes de a imagem ser lida. Verifique-a de novo.",
   "The text is selected. Copy it with the keyboard.": "O texto está selecionado. Copie-o com o teclado.",
   "The video's poster.": "A capa do vídeo.",
   "There is no check to show": "Não há verificação para mostrar",

@@ -416,6 +416,8 @@ export default {
   "The archive is empty.": "Архив пуст.",
   "The browser does not let extensions read this page.":
     "Браузер не позволяет расширениям читать эту страницу.",
+  "The browser does not let extensions read this page. Save the picture, and drop it on Cutline's own page.":
+    "Браузер не позволяет расширениям читать эту страницу. Сохраните изображение и перетащите его на страницу Cutline.",
   "The caption is saved.": "Подпись сохранена.",
   "The check has not started.": "Проверка ещё не началась.",
   "The collage, with its parts numbered": "Коллаж с пронумерованными частями",
@@ -448,6 +450,7 @@ export default {
   "The page being checked": "Проверяемая страница",
   "The page does not make it clear. Cutline will check the words that you pick.":
     "По странице это неясно. Cutline проверит текст, который вы выберете.",
+  "The page takes up to {most} files at a time.": "Максимум файлов за один раз: {most}.",
   "The picture being checked": "Проверяемое изображение",
   "The picture being checked, with boxes where it differs":
     "Проверяемое изображение с рамками в местах различий",
@@ -478,6 +481,8 @@ export default {
     "Сервер использует API {theirs}, а не {ours}. Обновите расширение.",
   "The server speaks API {theirs}, not {ours}. Update the server.":
     "Сервер использует API {theirs}, а не {ours}. Обновите сервер.",
+  "The tab was left before its picture was read. Verify it again.":
+    "Вы ушли с вкладки раньше, чем изображение было прочитано. Проверьте его заново.",
   "The text is selected. Copy it with the keyboard.": "Текст выделен. Скопируйте его с клавиатуры.",
   "The video's poster.": "Обложка видео.",
   "There is no check to show": "Нет проверки для показа",

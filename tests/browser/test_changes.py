@@ -87,4 +87,4 @@ def test_a_collage_has_its_parts_numbered(chromium, server, pictures):
     assert serious_problems(panel) == []
     page = case_page(chromium, server, report)
     expect(page.locator(".region")).to_have_text(["1", "2"])
-    expect(page.locator(".parts li")).to_contain_text(["From evidence 1", "No copy"])
+    expect(page.locator(".parts li")).to_contain_text(["Evidence 1", "No copy"])

@@ -11,7 +11,7 @@ def test_a_video_shows_as_a_strip_of_scenes_with_their_times(chromium, server, p
     video = film(tmp_path / "clip.mp4", [still for still in stills for _ in range(10)])
     video.write_bytes(video.read_bytes() + (65 * 2**20).to_bytes(4) + b"free" + bytes(65 * 2**20 - 8))
     page = open_app(chromium, server)
-    page.locator("input[type=file]").set_input_files(video)
+    page.locator("#upload input[type=file]").set_input_files(video)
 
     report = submit(page, server, FALSE)
 
