@@ -1,5 +1,6 @@
 // A lightbox lies outside the post that it was opened from. This finds the way back.
 
+import { dropParameters } from "./addresses.js";
 import { addressesOf, backgroundOf } from "./capture.js";
 import { area, boxOf, clip, closest, descendants, holds, lineage, styleOf, viewport } from "./dom.js";
 
@@ -34,9 +35,7 @@ export function identity(address) {
       ?.replace(/.*-v0-/, "") ?? "";
   const isScript = /\.(php|aspx?|ashx|cgi)$/.test(url.pathname);
   if (!isScript && name.length >= 10 && /\d|[a-z][A-Z]/.test(name)) return name;
-  for (const [key, value] of [...url.searchParams]) {
-    if (SIZE_NAMES.test(key) || !value.replace(SIZES, "")) url.searchParams.delete(key);
-  }
+  dropParameters(url, (key, value) => SIZE_NAMES.test(key) || !value.replace(SIZES, ""));
   return path.replace(/\/+/g, "/") + url.search;
 }
 

@@ -1,17 +1,17 @@
 // The post that holds a picture: its words, day and address, by its site's rules or else by its structure.
 
+import { addressOfPost } from "./addresses.js";
 import { machineDay, stampOf } from "./dating.js";
 import { closest, holds, lineage, upTo } from "./dom.js";
 import { holdsAnother } from "./figures.js";
 import { layoutOf } from "./lines.js";
 import { isControl, readWhole } from "./more.js";
 import { Passages } from "./passages.js";
-import { PERMALINK } from "./prose.js";
 import { SITES } from "./sites.js";
 import { postByStructure } from "./structure.js";
 import { isHidden, textOf, tidy } from "./text.js";
 
-/** @import { Site, Value } from "./sites.js" */
+/** @import { Site } from "./sites.js" */
 /** @import { Found } from "./structure.js" */
 
 /** @typedef {{element: Element, text: string, cut: boolean}} Words */
@@ -25,8 +25,6 @@ import { isHidden, textOf, tidy } from "./text.js";
  * @property {string} [address]
  * @property {Site} [site]
  */
-
-const FILE = /\.(jpe?g|png|webp|gif|avif|mp4)\b/i;
 
 /**
  * @param {Element} picture
@@ -104,7 +102,7 @@ function fromStructure({ element, passages, social, doubtful }, picture, site) {
     sure: own.length ? passages.clear && !doubtful : !social || others.length === 0,
     social,
     day: borrowed ? undefined : (machineDay(element) ?? [...days][0]),
-    address: social && !borrowed ? linkOf(element, passages, picture, site) : undefined,
+    address: social && !borrowed ? addressOfPost(element, passages, picture, site) : undefined,
   };
 }
 
@@ -154,57 +152,4 @@ function fromRule(element, site, picture) {
   const { text, cut } = body ? readWhole(body, read(body), element, site, marked) : { text: "", cut: false };
   const all = tidy(`${title} ${text}`);
   return { ...post, words: all ? [{ element: heading ?? body ?? element, text: all, cut }] : [], sure: true };
-}
-
-/** The address that the post's stamp links to, or its one link that looks like a post's. */
-function linkOf(
-  /** @type {Element} */ post,
-  /** @type {Passages} */ passages,
-  /** @type {Element} */ picture,
-  /** @type {Site | undefined} */ site,
-) {
-  /** @param {Element | null | undefined} link */
-  const address = (link) => checked(link?.getAttribute("href"), post, site);
-  const stamped = passages.stamps.map(({ element }) =>
-    address(closest(element, "a[href]") ?? element.querySelector("a[href]")),
-  );
-  const direct = stamped.find((url) => url && PERMALINK.test(url)) ?? stamped.find(Boolean);
-  const known = direct ?? (site && addressOf(post, site));
-  if (known) return known;
-  const inText = (/** @type {Element} */ link) =>
-    passages.own.some(({ element, text }) => holds(element, link) && text !== tidy(link.textContent ?? ""));
-  const links = [closest(picture, "a[href]"), ...post.querySelectorAll("a[href]")].filter(
-    (link) => link && passages.owns(link) && !inText(link),
-  );
-  const urls = links.flatMap((link) => address(link) ?? []).filter((url) => PERMALINK.test(url));
-  const around = address(closest(picture, "a[href]"));
-  if (!urls.length)
-    return around && /\d/.test(new URL(around).pathname) && !FILE.test(around) ? around : undefined;
-  const [shortest] = urls.toSorted((a, b) => a.length - b.length);
-  return urls.every((url) => url.startsWith(shortest)) ? shortest : undefined;
-}
-
-/** The address that a site's rule puts together. @param {Element} post @param {Site} site */
-function addressOf(post, site) {
-  /** @param {string | Value} piece */
-  const value = (piece) => {
-    if (typeof piece === "string") return piece;
-    const text = (piece.at ? post.querySelector(piece.at) : post)?.getAttribute(piece.attribute);
-    return piece.pattern ? piece.pattern.exec(text ?? "")?.[0] : text;
-  };
-  const pieces = site.address?.map(value) ?? [];
-  return post.matches(site.post) && pieces.every(Boolean) ? checked(pieces.join(""), post, site) : undefined;
-}
-
-/**
- * A whole address without its tracking. A page may not name another site's as its own.
- * @param {string | null | undefined} href @param {Element} post @param {Site} [site]
- */
-function checked(href, post, site) {
-  const url = href && !/^[#?]/.test(href) ? URL.parse(href, post.baseURI) : null;
-  if (!url || !/^https?:$/.test(url.protocol)) return undefined;
-  if (url.host !== post.ownerDocument.location?.host && !site?.hosts?.includes(url.host)) return undefined;
-  for (const name of [...url.searchParams.keys()]) if (/^(__|utm_)/.test(name)) url.searchParams.delete(name);
-  url.pathname = url.pathname.replace(/(?<=\/status\/\d+)\/.*/, "");
-  return url.href;
 }

@@ -114,15 +114,7 @@ export function claimView(actions, picture) {
           )
         : h("p", "caption muted", t("No caption was found, so this shows only where the picture has been.")),
       report.claim.caption_cut &&
-        h(
-          "p",
-          "small cut",
-          h(
-            "strong",
-            {},
-            t("The post goes on past these words. Open all of it, and verify the picture again."),
-          ),
-        ),
+        h("p", "small cut", h("strong", {}, t("The post goes on past these words."))),
       provenance(report),
       h(
         "div",

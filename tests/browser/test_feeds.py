@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 from selenium import webdriver
+from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
 from browser.harness import FALSE, TRUE, count_checks, finished
@@ -31,13 +32,14 @@ function show(...numbers) {
   numbers.forEach((number, row) => bind(rows.children[row], number));
 }
 function load() {
-  return Promise.all([...document.images].map(image => (image.src = image.dataset.src, image.decode())));
+  const arrive = (image) => new Promise((onload) => Object.assign(image, {onload, src: image.dataset.src}));
+  return Promise.all([...document.images].map(arrive)).then(() => null);
 }
 function enlarge(file) {
   const dialog = `<dialog id="box"><img src="/rocket.jpg?id=${file}&size=large">`;
   document.body.insertAdjacentHTML("beforeend", dialog);
   box.showModal();
-  return box.firstChild.decode();
+  return new Promise((done) => (box.firstChild.onload = () => done()));
 }
 show(0, 1);
 </script>"""
@@ -85,11 +87,17 @@ class FirefoxReader:
         names = {"ArrowDown": Keys.ARROW_DOWN, "Enter": Keys.ENTER, "Escape": Keys.ESCAPE}
         webdriver.ActionChains(self.firefox.driver).send_keys(*map(names.get, keys)).perform()
 
+    def panels(self):
+        hosts = self.firefox.driver.find_elements(By.CSS_SELECTOR, "html > div, dialog > div")
+        return [
+            it for host in hosts for it in host.shadow_root.find_elements(By.CSS_SELECTOR, "[src*=panel]")
+        ]
+
     def verify(self, selector, *keys):
         self.menu(selector)
         if keys:
             self.press(keys)
-        self.firefox.enter_panel()
+        self.firefox.driver.switch_to.frame(self.firefox.until(self.panels)[0])
         try:
             return self.firefox.finished(self.server), self.firefox.find(".claim").text
         finally:
