@@ -100,7 +100,7 @@ def submit(page, server, caption):
 
 def choose(page, picture):
     file = {"name": "rocket.jpg", "mimeType": "image/jpeg", "buffer": picture.data}
-    page.locator("input[type=file]").set_input_files(file)
+    page.locator("#upload input[type=file]").set_input_files(file)
 
 
 @pytest.mark.parametrize("way", ["drop", "paste"])
