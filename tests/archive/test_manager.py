@@ -107,14 +107,14 @@ async def test_an_upload_cannot_name_a_file_outside_it(manager, newsroom, monkey
 
 
 async def test_a_cancelled_upload_keeps_what_was_added_and_frees_the_next(manager, newsroom):
-    rows = (f"{name}.jpg,{name} {n}" for n in range(40) for name in newsroom.captions)
+    rows = (f"{name}.jpg,{name} {n}" for n in range(100) for name in newsroom.captions)
     newsroom.write("list.csv", "\n".join(["image,caption", *rows]))
     adding = asyncio.create_task(manager.add_files(newsroom.folder, lambda s: s["added"] and adding.cancel()))
     await asyncio.wait([adding])
 
     status = await upload(manager, newsroom.folder)
 
-    assert adding.cancelled() and status["unchanged"] and (await manager.browse())["total"] == 120
+    assert adding.cancelled() and status["unchanged"] and (await manager.browse())["total"] == 300
 
 
 async def test_a_picture_is_added_with_its_story_once(manager, host, photos):

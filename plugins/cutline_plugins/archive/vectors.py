@@ -19,7 +19,7 @@ from cutline_plugins.archive.progress import Progress
 from cutline_plugins.archive.store import Rows, Space, Store
 from cutline_plugins.archive.views import lookup_of
 
-BATCH = 32
+BATCH = 96
 
 
 def picture_spaces(host: Host) -> list[Space]:
@@ -33,8 +33,11 @@ def caption_space(host: Host) -> Space:
 
 
 async def embed_passages(host: Host, groups: Sequence[list[str]]) -> list[Rows]:
-    rows = await host.models.embed_sentences([text for group in groups for text in group])
-    return _split(rows, groups)
+    texts = [text for group in groups for text in group]
+    # Texts of a length go through the model together, and need no padding.
+    order = np.argsort([len(text) for text in texts])
+    rows = await host.models.embed_sentences([texts[at] for at in order])
+    return _split(rows[np.argsort(order)], groups)
 
 
 async def embed_copies(

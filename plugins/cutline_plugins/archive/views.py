@@ -33,9 +33,10 @@ class Lookup(NamedTuple):
 
 
 async def lookup_of(host: Host, image: Image) -> Lookup:
-    factor = 2 if image.width * image.height > _HALVED_FROM else 1
-    hashes, regions = await _survey(host, await to_thread(lambda: _as_file(image.reduce(factor))))
-    return Lookup(hashes, await to_thread(_cut, image, regions))
+    small, file = await to_thread(_halved, image)
+    hashes, regions = await _survey(host, file)
+    # A lone view of the whole needs no more than the halved pixels.
+    return Lookup(hashes, await to_thread(_cut, image if len(regions) > 1 else small, regions))
 
 
 async def query_views(host: Host, picture: Picture) -> list[Picture]:
@@ -46,6 +47,11 @@ async def query_views(host: Host, picture: Picture) -> list[Picture]:
 async def _survey(host: Host, picture: Picture) -> tuple[list[int], list[Region]]:
     prints, parts = await gather(host.matcher.fingerprints(picture), host.matcher.collage(picture))
     return [found.bits for found in prints], [*(found.region for found in prints), *parts]
+
+
+def _halved(image: Image) -> tuple[Image, Picture]:
+    small = image.reduce(2) if image.width * image.height > _HALVED_FROM else image
+    return small, _as_file(small)
 
 
 def _cut(image: Image, regions: list[Region]) -> list[Picture]:
