@@ -1,4 +1,4 @@
-"""Adds to the archive, a few entries a transaction, so that a kill loses only those.
+"""Adds to the archive, a batch of entries a transaction, so that a kill loses only those.
 
 Three steps overlap: readers yield entries, a thread for each core reduces and hashes their pictures, and the
 models embed them in batches. Entries are stored in the order in which they were read.
@@ -24,11 +24,12 @@ from cutline_plugins.archive.folders import stamp
 from cutline_plugins.archive.progress import Outcome, Progress
 from cutline_plugins.archive.reading import Order, Reading, Scope
 from cutline_plugins.archive.sources import Sources, is_bare
-from cutline_plugins.archive.store import Addition, Store
+from cutline_plugins.archive.store import Addition, Rows, Space, Store
 from cutline_plugins.archive.vectors import BATCH
 from cutline_plugins.archive.views import lookup_of
 
 COPY_SIZE = 1024
+_STEP = 24
 _LARGE_BYTES = 32 * 2**20
 """No further file is read while one of this size is in memory."""
 
@@ -37,6 +38,8 @@ _LARGE_BYTES = 32 * 2**20
 class _Reduced:
     addition: Addition
     views: list[Picture] = field(default_factory=list)
+    last: bool = True
+    """False for a video's scenes but the last."""
 
 
 _Step = asyncio.Task[list[_Reduced]] | Reading
@@ -177,25 +180,24 @@ class Importer:
         for number, (image, copy) in enumerate(frames):
             hashes, seen_as = await lookup_of(self._host, image)
             # A video's last scene bears the stamp, so that an import that is cut off takes it up again.
-            own = mark if number == len(frames) - 1 else f"{mark}-{number}"
-            reduced.append(_Reduced(replace(addition, picture=copy, hashes=hashes, stamp=own), seen_as))
+            last = number == len(frames) - 1
+            own = replace(addition, picture=copy, hashes=hashes, stamp=mark if last else f"{mark}-{number}")
+            reduced.append(_Reduced(own, seen_as, last))
         return reduced
 
     async def _store_all(self) -> None:
         batch: list[_Reduced] = []
         ended: list[Reading] = []
-        entries = 0
         while True:
             if isinstance(step := await self._steps.get(), Reading):
                 ended.append(step)
-            elif step and (reduced := await step):
-                batch += reduced
-                entries += 1
+            elif step:
+                batch += await step
             if step is None or max(len(batch), len(ended)) >= BATCH:
                 added = await self._put(batch)
-                self._progress.advance(entries, added=added, unchanged=len(batch) - added)
+                self._progress.advance(0, added=added, unchanged=len(batch) - added)
                 await to_thread(self._conclude, ended)
-                batch, ended, entries = [], [], 0
+                batch, ended = [], []
             if step is None:
                 return
 
@@ -204,17 +206,26 @@ class Importer:
         if not batch:
             return 0
         pictures, captions = vectors.picture_spaces(self._host)[0], vectors.caption_space(self._host)
-        new = {one.addition.picture: one.views for one in batch if one.addition.picture}
-        stored = await to_thread(self._store.digests_among, [copy.digest for copy in new])
-        new = {copy: seen_as for copy, seen_as in new.items() if copy.digest not in stored}
-        rows = await vectors.embed_copies(self._host, pictures, list(new), list(new.values()))
-        embedded = dict(zip(new, rows, strict=True))
+        embedded = await self._embed_new(batch, pictures)
         passages = await vectors.embed_passages(self._host, [one.addition.entry.passages for one in batch])
         ready = []
         for addition, words in zip((one.addition for one in batch), passages, strict=True):
             seen = {pictures: embedded[addition.picture]} if addition.picture in embedded else {}
             ready.append(replace(addition, vectors={captions: words} | seen))
         return await to_thread(self._store.add, ready)
+
+    async def _embed_new(self, batch: list[_Reduced], space: Space) -> dict[Picture, Rows]:
+        """Embed the pictures that are not stored yet. It is the slowest step, so progress is counted here."""
+        embedded: dict[Picture, Rows] = {}
+        for start in range(0, len(batch), _STEP):
+            some = batch[start : start + _STEP]
+            new = {one.addition.picture: one.views for one in some if one.addition.picture}
+            stored = await to_thread(self._store.digests_among, [copy.digest for copy in new])
+            new = {copy: seen_as for copy, seen_as in new.items() if copy.digest not in stored}
+            rows = await vectors.embed_copies(self._host, space, list(new), list(new.values()))
+            embedded.update(zip(new, rows, strict=True))
+            self._progress.advance(sum(one.last for one in some))
+        return embedded
 
     def _conclude(self, ended: list[Reading]) -> None:
         """Close the books on sources whose entries are all stored."""
