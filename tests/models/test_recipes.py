@@ -1,6 +1,8 @@
 """The shipped recipes against what the exporter makes today."""
 
+import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,7 +13,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 from cutline import CutlineError
-from cutline.models import agreement, manifest, recipes
+from cutline.models import agreement, manifest, missing, recipes
 from cutline.models.defaults import CANDIDATE_SIDE, DEFAULTS, parts
 from cutline.models.encoders import open_encoder
 from cutline.models.recipes.download import WEIGHTS
@@ -126,3 +128,29 @@ def test_a_graph_that_falls_short_on_this_processor_is_replaced_by_fp32(tmp_path
 
     assert entry.graph_for("int8") == "fp32"
     assert sorted(os.listdir(tmp_path / "model")) == ["fp32.onnx", "fp32.weights"]
+
+
+@slow
+def test_a_folder_of_the_first_release_gets_its_reader_offline_and_keeps_its_other_models(
+    models, tmp_path, cli
+):
+    """That release had models for names and entailment, and left their downloads in the hub's cache."""
+    downloads("reader", recipes.read("reader"))
+    folder = shutil.copytree(models.folder, tmp_path / "models", ignore=shutil.ignore_patterns("reader-*"))
+    document = json.loads((folder / manifest.MANIFEST).read_bytes())
+    kept = {job: document["models"][job] for job in ("pictures", "captions", "sentences")}
+    gone = {job: kept["sentences"] | {"folder": f"{job}-{'0' * 16}"} for job in ("names", "entailment")}
+    for entry in gone.values():
+        (folder / entry["folder"]).mkdir()
+    (folder / manifest.MANIFEST).write_text(json.dumps({"version": 1, "models": kept | gone}))
+    env = {"CUTLINE_MODELS": str(folder)}
+
+    result = cli(
+        "verify", Path(checked.__file__).with_name("cat.jpg"), "--caption", "A cat.", "--offline", env=env
+    )
+
+    assert result.returncode == 0, result.stderr
+    assert missing(folder) == []
+    assert json.loads((folder / manifest.MANIFEST).read_bytes())["models"].items() >= kept.items()
+    assert [*folder.glob("names-*"), *folder.glob("entailment-*")] == []
+    shutil.rmtree(folder)

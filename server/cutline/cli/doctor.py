@@ -96,7 +96,8 @@ def _test_models(models: "cutline.Models") -> dict[str, Any]:
     except CutlineError as error:
         return result | {"detail": str(error)}
     unread = [f"Text printed in {', '.join(lacking)} cannot be read. {tesseract.INSTALL}"] if lacking else []
-    advice = " ".join([*models.problems(), *unread])
+    slower = [] if models.candidate_model else ["The archive is quicker after: cutline models prepare"]
+    advice = " ".join([*models.problems(), *unread, *slower])
     return result | {"status": "ok", "detail": folder, "providers": models.providers(), "advice": advice}
 
 

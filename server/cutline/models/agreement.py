@@ -20,7 +20,7 @@ Agreements = Mapping[str, Mapping[str, float]]
 LEAST_COSINE = {"fp32": 0.999, "fp16": 0.999, "int8": 0.99}
 """With PyTorch, for every sample. A model whose int8 or fp16 graph falls short is served in fp32."""
 LEAST_WITH_CPU = 0.985
-"""For an accelerator. The CPU's int8 graph and its fp16 graph may each be as far from PyTorch as above."""
+"""For an accelerator. It is lower, since the CPU's int8 graph and the fp16 one each depart from PyTorch."""
 
 
 class CpuGraph:

@@ -72,7 +72,8 @@ def _half(values: Array) -> NDArray[np.float16]:
 def _by_rows(convert: Callable[[Floats], Array], table: Array) -> Array:
     """A whole vocabulary in single precision would take most of a gigabyte."""
     starts = range(0, len(table), _ROWS_AT_ONCE)
-    return np.concatenate([convert(_single(table[start : start + _ROWS_AT_ONCE])) for start in starts])
+    parts = [convert(_single(table[start : start + _ROWS_AT_ONCE])) for start in starts]
+    return np.asarray(np.concatenate(parts))
 
 
 def _single(values: Array) -> Floats:
