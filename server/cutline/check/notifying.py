@@ -11,7 +11,7 @@ from cutline.errors import CutlineError
 from cutline.plugins.calling import call
 from cutline.plugins.disclosure import Disclosure
 from cutline.plugins.hooks import Event
-from cutline.plugins.plugin import PluginPart
+from cutline.plugins.part import PluginPart
 from cutline.plugins.registry import Registry
 from cutline.values import Report
 from cutline.web import cache_scope

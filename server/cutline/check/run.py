@@ -18,7 +18,8 @@ from cutline.check.worker import Worker
 from cutline.messages import say
 from cutline.plugins.disclosure import Disclosure
 from cutline.plugins.discovery import describe
-from cutline.plugins.plugin import Plugin, check_kind
+from cutline.plugins.part import check_kind
+from cutline.plugins.plugin import Plugin
 from cutline.values import Claim, Evidence, Finding, Kind, Query, Spent, Step
 from cutline.values.encoding import clean_text
 from cutline.web import cache_scope

@@ -11,7 +11,8 @@ from cutline.errors import CutlineError
 from cutline.messages.storing import recipes_in, with_recipes
 from cutline.plugins.calling import Late, call, each
 from cutline.plugins.loops import call_on
-from cutline.plugins.plugin import Plugin, PluginPart, check_kind
+from cutline.plugins.part import PluginPart, check_kind
+from cutline.plugins.plugin import Plugin
 from cutline.values import Claim, Evidence, Finding, PluginRun, Spent, Status, Step
 from cutline.values.validation import build
 

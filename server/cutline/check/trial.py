@@ -10,7 +10,8 @@ from typing import Any, cast
 
 from cutline.check.samples import drawn_picture
 from cutline.check.supervise import not_started, supervise
-from cutline.plugins.plugin import Plugin, PluginPart, check_kind
+from cutline.plugins.part import PluginPart, check_kind
+from cutline.plugins.plugin import Plugin
 from cutline.values import Claim, Evidence, PluginRun, Query, QueryKind
 from cutline.web import Cache, cache_scope
 

@@ -11,7 +11,7 @@ from cutline.check.supervise import Failure
 from cutline.errors import CutlineError
 from cutline.plugins.calling import call
 from cutline.plugins.disclosure import Disclosure
-from cutline.plugins.plugin import PluginPart
+from cutline.plugins.part import PluginPart
 from cutline.values import Kind, PluginRun, Query
 
 log = logging.getLogger("cutline")

@@ -14,7 +14,7 @@ from cutline.errors import BadInput, CutlineError
 from cutline.kit.samples import SampleSource, case_of, finished_check
 from cutline.plugins.calling import Deadline, Late, call
 from cutline.plugins.disclosure import Disclosure
-from cutline.plugins.plugin import PluginPart
+from cutline.plugins.part import PluginPart
 from cutline.plugins.supervised import SupervisedExporter, SupervisedReader
 from cutline.values import Claim, Evidence, Finding, Query, QueryKind
 from cutline.values.archive import ArchiveEntry

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 from cutline.errors import BadInput, CutlineError
 from cutline.messages import say
 from cutline.plugins.loops import run_on, wait_for_call
-from cutline.plugins.plugin import PluginPart
+from cutline.plugins.part import PluginPart
 
 T = TypeVar("T")
 log = logging.getLogger("cutline")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cutline.plugins.hooks import Inquiry
-from cutline.plugins.plugin import PluginPart
+from cutline.plugins.part import PluginPart
 from cutline.values import Claim, Evidence, Finding, Query, Report, Sends
 from cutline.verdict import merge
 from cutline.web.sharing import site_only, without_credentials

@@ -13,7 +13,8 @@ from cutline.home import settings
 from cutline.plugins.discovery import DiscoveredPlugin
 from cutline.plugins.hooks import ArchiveReader, Exporter, PartKind
 from cutline.plugins.host import Host
-from cutline.plugins.plugin import COMMON_SETTINGS, Plugin, PluginPart
+from cutline.plugins.part import PluginPart
+from cutline.plugins.plugin import COMMON_SETTINGS, Plugin
 from cutline.plugins.supervised import SupervisedExporter, SupervisedReader
 
 log = logging.getLogger("cutline")

@@ -12,7 +12,7 @@ from cutline.messages import say
 from cutline.plugins.calling import Deadline, ask, call, each
 from cutline.plugins.hooks import ArchiveSource
 from cutline.plugins.loops import run_on
-from cutline.plugins.plugin import PluginPart
+from cutline.plugins.part import PluginPart
 from cutline.values.archive import ArchiveEntry
 from cutline.values.case import Case
 from cutline.values.validation import build
