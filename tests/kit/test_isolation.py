@@ -11,6 +11,8 @@ import aiohttp
 import pytest
 
 from cutline import Checker, CutlineError, Evidence
+from cutline.home.settings import Settings
+from cutline.plugins import calling, loops, registry
 from parts import plugin, runs, statuses
 from support import Server, wait_for
 
@@ -108,6 +110,58 @@ async def test_later_checks_do_not_wait_for_a_stuck_plugin_and_use_it_once_it_is
     await asyncio.to_thread(wait_for, lambda: not loop.stuck)
     assert module.events == ["blocked"], "a call that was given up ran after all"
     assert statuses(await checker.check(claim)) == {"odd": "ok"}
+
+
+async def test_another_check_does_not_wait_out_a_blocked_plugins_long_deadline(odd, claim, monkeypatch):
+    checker, module = odd(BLOCKERS["its method"] + "\ntimeout = 600")
+    first = await checker.start(claim, keep=False)
+    await asyncio.to_thread(module.blocking.wait)
+    monkeypatch.setattr(calling, "BEGINNING_SECONDS", 0.05)
+    monkeypatch.setattr(loops, "STUCK_SECONDS", 0.05)
+
+    assert "still stuck" in runs(await checker.check(claim))["odd"].detail
+
+    module.gate.set()
+    assert statuses(await first.wait()) == {"odd": "ok"}
+    assert module.events == ["blocked"]
+
+
+async def test_a_hook_that_hangs_after_a_change_of_settings_holds_up_nothing_else(odd, claim, monkeypatch):
+    body = """
+        async def retrieve(self, query):
+            yield Evidence(found_by="caption", title=self.host.settings["colour"])
+        @property
+        def answers(self):
+            if self.host.settings.get("colour"):
+                block()
+            return ["claim"]
+    """
+    checker, module = odd(body, modules=plugin("retriever", finds, name="sound"))
+    monkeypatch.setattr(registry, "RESTART_SECONDS", 0.05)
+    Settings(checker.home, {}).store("odd", {"colour": "red"})  # As another process would.
+
+    report = await checker.check(claim)
+    assert statuses(report) == {"odd": "failed", "sound": "ok"}
+    assert "still starting" in runs(report)["odd"].detail
+
+    module.gate.set()
+    assert (await asyncio.to_thread(checker.configure, "odd", {"colour": "blue"}))["ready"]
+    assert "blue" in [item.title for item in (await checker.check(claim)).evidence]
+
+
+async def test_a_packages_plugins_share_a_loop_and_so_what_it_keeps(pipeline, tmp_path, claim, monkeypatch):
+    (package := tmp_path / "site" / "two_desks").mkdir(parents=True)
+    (package / "__init__.py").write_text("import asyncio\nboth = asyncio.Barrier(2)")
+    body = "    name = __name__[-3:]\n    async def retrieve(self, query):\n        await both.wait()\n"
+    for name in ("one", "two"):
+        code = f"from . import both{HEAD}{body}        yield Evidence(found_by='caption', title=self.name)"
+        (package / f"{name}.py").write_text(code.replace("HOOK", "retrievers"))
+    (info := package.with_name("two_desks-1.dist-info")).mkdir()
+    (info / "METADATA").write_text("Name: two-desks\nVersion: 1")
+    (info / "entry_points.txt").write_text("[cutline]\none = two_desks.one\ntwo = two_desks.two")
+    monkeypatch.syspath_prepend(package.parent)
+
+    assert statuses(await pipeline({"one": {}, "two": {}}).check(claim)) == {"one": "ok", "two": "ok"}
 
 
 async def test_the_server_answers_while_a_plugin_blocks_and_still_stops(tmp_path, models, claim):
@@ -223,6 +277,22 @@ async def test_new_settings_close_the_old_part_after_its_check(odd, claim):
     module.gate.set()
     assert statuses(await check.wait()) == {"odd": "ok"}
     await asyncio.to_thread(wait_for, lambda: module.events[-1] == "close None")
+
+
+async def test_a_part_that_is_used_after_new_settings_is_never_used_while_it_closes(odd, case):
+    body = """
+label, media_type, suffix = "Odd", "text/plain", "txt"
+async def export(self, case):
+    return events[-1]
+async def __aexit__(self, *_):
+    events.append("closing")
+    await asyncio.sleep(0.05)
+    """
+    checker, _ = odd(OPENS + body, "exporters")
+    (held,) = checker.registry.exporters()  # As an import holds its readers from file to file.
+    checker.configure("odd", {"colour": "blue"})
+
+    assert [await held.export(case) for _ in range(2)] == ["open None", "open None"]
 
 
 async def test_a_part_that_fails_to_open_fails_and_is_tried_again(odd, claim):

@@ -22,6 +22,9 @@ T = TypeVar("T")
 log = logging.getLogger("cutline")
 BLOCKING_SECONDS = 1.0
 WATCHED_SECONDS = 5.0
+BEGINNING_SECONDS = 10.0
+"""How long a call waits for a blocked loop to begin it, unless the user has set the plugin's `timeout`."""
+_LOOK_SECONDS = 0.25
 
 
 class Late(CutlineError):
@@ -74,10 +77,18 @@ async def call(
     """
     plugin, own = part.plugin, part.plugin.found.loop
     deadline = deadline or Deadline(part.timeout)
-    if own and own.stuck:
-        raise Late(say("It is still stuck in an earlier call, which passed its deadline."))
+    begun, begin_by = False, time.monotonic() + (plugin.values["timeout"] or BEGINNING_SECONDS)
+
+    def give_up_if_stuck() -> None:
+        if own and not begun:
+            if time.monotonic() > begin_by:
+                own.suspect()
+            if own.stuck:
+                raise Late(say("It is still stuck in an earlier call, which passed its deadline."))
 
     async def start() -> T:
+        nonlocal begun
+        begun = True
         if opened:
             await plugin.lifetime.open(part.instance)
         return await work()
@@ -99,6 +110,7 @@ async def call(
             log.debug("%s", plugin.redact(traceback.format_exc()))
             raise (BadInput if isinstance(error, BadInput) else CutlineError)(plugin.word(error)) from None
 
+    give_up_if_stuck()
     _start_watchdog()
     loop = own.get() if own else asyncio.get_running_loop()
     with plugin.lifetime.in_use():
@@ -106,7 +118,8 @@ async def call(
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
         try:
             while not task.done() and (left := deadline.left) > 0:
-                await asyncio.wait([task], timeout=left)
+                give_up_if_stuck()
+                await asyncio.wait([task], timeout=left if begun else min(left, _LOOK_SECONDS))
         finally:
             # The task is not awaited, since a plugin may ignore its cancellation.
             late = task.cancel()

@@ -24,7 +24,8 @@ from cutline.values.setting import Setting
 T = TypeVar("T")
 LOAD_SECONDS = 20.0
 _HOOKS = [name for name in vars(hooks) if name.startswith("cutline_")]
-# An installed module is imported once, and what it keeps may be bound to its loop. So that loop lasts too.
+# An installed package is imported once, and what it keeps may be bound to a loop. So its plugins share one,
+# which lasts too.
 _lasting_loop = cache(PluginLoop)
 
 
@@ -45,7 +46,7 @@ def discover(home: Path, only: Iterable[str] | None, modules: Mapping[str, objec
     """Load plugins from entry points, then the home's plugins folder, then `modules`. The last name wins."""
     points = entry_points(group="cutline")
     loaders: dict[str, Callable[[], object]] = {p.name: p.load for p in points}
-    loops = {p.name: None if is_built_in(p) else _lasting_loop(p.module) for p in points}
+    loops = {p.name: None if is_built_in(p) else _lasting_loop(p.module.partition(".")[0]) for p in points}
     for name, path in file_plugins(home).items():
         loaders[name], loops[name] = partial(import_file, path), PluginLoop(name)
     if only is None:

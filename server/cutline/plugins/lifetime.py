@@ -22,8 +22,10 @@ class Lifetime:
         self._retired = False
 
     async def open(self, instance: object) -> None:
-        """Enter the part on the running loop, unless it is open. One that failed to open is tried again."""
+        """Enter the part on the running loop, unless it is open. One that failed or closed opens anew."""
         if isinstance(instance, AbstractAsyncContextManager):
+            while (held := self._held.get(id(instance))) and held.leaving and not held.task.done():
+                await asyncio.wait([held.task])
             with self._lock:
                 held = self._held.get(id(instance))
                 if held is None or held.task.done():
@@ -74,6 +76,7 @@ class _Held:
     ) -> None:
         self._loop = asyncio.get_running_loop()
         self._released = asyncio.Event()
+        self.leaving = False
         self.opened: asyncio.Future[None] = self._loop.create_future()
         self.closed: Future[None] = Future()
         self.closed.set_running_or_notify_cancel()
@@ -82,6 +85,7 @@ class _Held:
         self.task.add_done_callback(lambda _: self.closed.set_result(None))
 
     def release(self) -> None:
+        self.leaving = True
         with suppress(RuntimeError):  # The loop has ended, and the task with it.
             self._loop.call_soon_threadsafe(self._release)
 

@@ -35,14 +35,14 @@ class PluginLoop:
             return self._loop
 
     def suspect(self) -> None:
-        """Note that a call has passed its deadline. Unless the loop soon shows life, it is `stuck`."""
+        """Note that a call is overdue. Unless the loop soon shows life, it is `stuck`."""
         if self._asked is None:
             self._asked = time.monotonic()
             self.get().call_soon_threadsafe(setattr, self, "_asked", None)
 
     @property
     def stuck(self) -> bool:
-        """Whether a call that passed its deadline still blocks the loop."""
+        """Whether the loop has been blocked ever since a call was overdue."""
         asked = self._asked
         return asked is not None and time.monotonic() - asked > STUCK_SECONDS
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -19,6 +20,9 @@ from cutline.plugins.supervised import SupervisedExporter, SupervisedReader
 
 log = logging.getLogger("cutline")
 CLOSING_SECONDS = 5.0
+RESTART_SECONDS = 2.0
+"""How long others wait for an outside plugin's hooks after its settings change."""
+_STARTING = "It is still starting with its new settings."
 
 
 class Registry:
@@ -35,11 +39,12 @@ class Registry:
         self._found, self._settings, self._offline, self._make_host = found, stored, offline, make_host
         self._plugins: dict[str, Plugin] = {}
         self._retired: list[Plugin] = []
+        self._restarts: dict[str, tuple[threading.Thread, float]] = {}
         self._lock = threading.RLock()
         self.current()
 
     def current(self) -> list[Plugin]:
-        """Return the plugins, each started again if its settings have changed."""
+        """Return the plugins, each started again if its settings changed. A slow one has no parts yet."""
         with self._lock:
             self._settings.refresh()
             for found in self._found:
@@ -47,10 +52,17 @@ class Registry:
                 old = self._plugins.get(found.name)
                 if old and old.layers == layers:
                     continue
-                self._plugins[found.name] = self._start(found, layers)
+                if old and found.loop and found.manager:
+                    self._restart(found, layers)
+                else:
+                    self._plugins[found.name] = self._start(found, layers)
                 if old:
                     old.lifetime.retire()
                     self._retired = [plugin for plugin in (*self._retired, old) if plugin.lifetime.is_open]
+            restarts = list(self._restarts.values())
+        for thread, began in restarts:
+            thread.join(began + RESTART_SECONDS - time.monotonic())
+        with self._lock:
             return list(self._plugins.values())
 
     async def close(self) -> None:
@@ -85,11 +97,12 @@ class Registry:
         return [SupervisedExporter(part) for part in self.parts("exporter") if not part.obstacle()]
 
     def configure(self, name: str, changes: Mapping[str, Any]) -> dict[str, Any]:
-        """Store settings, all or none, and describe the plugin anew."""
-        plugin = self.get(name)
+        """Store settings, all or none, and describe the plugin anew. Blocks while its hooks run."""
+        plugin = self._started(name)
         values = plugin.consent.pinned() | {key: plugin.parse(key, value) for key, value in changes.items()}
         stored, *others = plugin.layers
-        changed = self._start(plugin.found, [{**stored, **values}, *others])
+        found = next(found for found in self._found if found.name == name)
+        changed = self._start(found, [{**stored, **values}, *others])
         # Switching a plugin off or withdrawing consent is never refused.
         if changed.error and not plugin.error and changes.keys() - {s.key for s in COMMON_SETTINGS}:
             raise BadInput(f"{name} cannot start with that setting. {changed.error}")
@@ -99,12 +112,36 @@ class Registry:
                 values["picture_details"] = None
         if "picture_details" in values:
             values |= changed.consent.record("picture_details", values["picture_details"])
-        self._settings.store(name, values)
-        return self.get(name).describe()
+        with self._lock:
+            self._settings.store(name, values)
+        return self._started(name).describe()
+
+    def _started(self, name: str) -> Plugin:
+        """Get a plugin once its hooks have returned or run late."""
+        self.current()
+        if name in self._restarts:
+            self._restarts[name][0].join()
+        return self.get(name)
+
+    def _restart(self, found: DiscoveredPlugin, layers: Sequence[Mapping[str, Any]]) -> None:
+        """Start a plugin again on a thread, since the caller may be the server's loop and a hook may hang."""
+        waiting = self._plugins[found.name] = self._start(
+            replace(found, manager=None, error=_STARTING), layers
+        )
+
+        def start() -> None:
+            started = self._start(found, layers)
+            with self._lock:
+                if self._plugins[found.name] is waiting:
+                    self._plugins[found.name] = started
+
+        thread = threading.Thread(target=start, daemon=True)
+        self._restarts[found.name] = thread, time.monotonic()
+        thread.start()
 
     def _start(self, found: DiscoveredPlugin, layers: Sequence[Mapping[str, Any]]) -> Plugin:
         others = [plugin for plugin in self._plugins.values() if plugin.name != found.name]
-        taken = {("check", other.name) for other in self._found if other is not found}
+        taken = {("check", other.name) for other in self._found if other.name != found.name}
         taken |= {part.key for plugin in others for part in plugin.parts}
         return Plugin(found, layers, offline=self._offline, make_host=self._host, taken=taken)
 
