@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import urllib.request
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -56,7 +57,8 @@ def system(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     yield folder
     if (folder / "pid").exists():
-        psutil.Process(int((folder / "pid").read_text())).kill()
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(int((folder / "pid").read_text())).kill()
 
 
 def calls(system):
@@ -83,8 +85,8 @@ def test_it_serves_and_pairs_with_no_terminal_until_it_is_removed(cli, system, t
         return found["installed"], found["running"]
 
     assert status() == (False, False)
-    for _ in range(2):
-        installed = cli("service", "install", "--port", port, "--offline", env=env)
+    for chosen in (["--port", port, "--offline"], []):  # Installing again keeps them.
+        installed = cli("service", "install", *chosen, env=env)
         assert installed.returncode == 0, installed.stderr
     assert status() == (True, True)
 
@@ -121,7 +123,7 @@ def test_a_port_that_is_taken_is_named_before_anything_is_installed(cli, system,
     assert not (system / "calls").exists()
 
 
-def test_the_status_of_a_service_that_failed_gives_the_cause(cli, system, tmp_path):
+def test_a_service_that_failed_gives_the_cause_and_outlasts_a_refused_install(cli, system, tmp_path, models):
     home = tmp_path / "home"
     with socket.create_server(("127.0.0.1", 0)) as taken:
         options.write_options(
@@ -129,11 +131,13 @@ def test_the_status_of_a_service_that_failed_gives_the_cause(cli, system, tmp_pa
         )
         managers.Systemd().install(options.command(home))
         wait_for(lambda: options.log_file(home).exists() and options.log_file(home).stat().st_size)
-    (system / "pid").unlink()
+        (system / "pid").unlink()
 
-    said = cli("service", "status").stdout
+        refused = cli("service", "install")
+        said = cli("service", "status").stdout
 
-    assert "not running" in said and "already in use" in said
+    assert refused.returncode == 2 and "already in use" in refused.stderr
+    assert "is installed, but Cutline is not running" in said and "already in use" in said
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
@@ -180,12 +184,13 @@ def test_the_task_scheduler_is_given_a_task_that_runs_on_a_battery_and_never_exp
 
 
 def test_the_shells_proxy_and_settings_are_carried_and_nothing_else(monkeypatch):
-    for name in ("https_proxy", "CUTLINE_LEMMA_MODEL", "AWS_SECRET_ACCESS_KEY"):
+    needed = {"https_proxy", "CUTLINE_LEMMA_MODEL", "OPENAI_API_KEY"}
+    for name in (*needed, "AWS_SECRET_ACCESS_KEY"):
         monkeypatch.setenv(name, "x")
 
     carried = options.carried_variables()
 
-    assert {"https_proxy", "CUTLINE_LEMMA_MODEL"} <= set(carried) and "AWS_SECRET_ACCESS_KEY" not in carried
+    assert needed <= set(carried) and "AWS_SECRET_ACCESS_KEY" not in carried
 
 
 def test_version_1_of_the_options_opens():

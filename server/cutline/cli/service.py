@@ -1,6 +1,7 @@
 """`cutline service`."""
 
 import json
+import logging
 import os
 import sys
 import time
@@ -29,23 +30,33 @@ def service() -> None:
 
 
 @service.command()
-@click.option("--port", type=click.IntRange(1, 65535), default=options.PORT, show_default=True)
+@click.option("--port", type=click.IntRange(1, 65535), help=f"At first {options.PORT}.")
 @click.option("--offline", is_flag=True, help="Let nothing leave this machine.")
-def install(port: int, offline: bool) -> None:
-    """Prepare missing models, and start the server now and at each login."""
+def install(port: int | None, offline: bool) -> None:
+    """Prepare missing models, and start the server now and at each login.
+
+    Installing again keeps the port and --offline. `cutline service remove` forgets them.
+    """
     from cutline.models.ensuring import ensure_models
 
     home, system = home_folder(), manager()
+    earlier, replacing = options.read_options(home), system.installed()
+    port, offline = port or earlier.port, offline or earlier.offline
     ensure_models(offline=offline)
-    if not system.installed() or port != options.read_options(home).port:
-        bind(port).close()  # A clash must not cost the service that is there.
-    if system.installed():
+    if not replacing or port != earlier.port:
+        bind(port).close()  # A clash need not stop the service that is there.
+    if replacing:
         system.remove()
         _eventually(lambda: not _serving(home), _STOP_SECONDS)
-    with lock_home(home), bind(port):
-        folders = {"CUTLINE_HOME": str(home), "CUTLINE_MODELS": str(models_folder())}
-        environment = {**options.carried_variables(), **folders, **system.environment}
-        options.write_options(home, options.Options(port, offline, environment))
+    try:
+        with lock_home(home), bind(port):
+            folders = {"CUTLINE_HOME": str(home), "CUTLINE_MODELS": str(models_folder())}
+            environment = {**options.carried_variables(), **folders, **system.environment}
+            options.write_options(home, options.Options(port, offline, environment))
+    except CutlineError:
+        if replacing and options.options_file(home).exists():
+            system.install(options.command(home))  # A refusal leaves the service as it was.
+        raise
     try:
         system.install(options.command(home))
     except CutlineError as error:
@@ -85,12 +96,14 @@ def status(as_json: bool) -> None:
 def remove() -> None:
     """Stop the service and remove it. The history, the archive and the models stay."""
     system = manager()
-    if not system.installed():
-        say("The service is not installed.")
-        return
-    system.remove()
+    if installed := system.installed():
+        system.remove()
     options.options_file(home_folder()).unlink(missing_ok=True)
-    say("Removed the service. Your history, archive and models stay.")
+    say(
+        "Removed the service. Your history, archive and models stay."
+        if installed
+        else "The service is not installed."
+    )
 
 
 @service.command(hidden=True)
@@ -108,6 +121,8 @@ def run(home: Path) -> None:
         raise CutlineError("The service's options are missing. Run `cutline service install`.")
     chosen = options.read_options(home)
     os.environ.update(chosen.environment)
+    if os.environ.get("CUTLINE_DEBUG"):  # The command line looked before it was set.
+        logging.getLogger("cutline").setLevel(logging.DEBUG)
     run_server(chosen.port, chosen.offline, IDLE_SECONDS)
 
 

@@ -13,7 +13,7 @@ from cutline.home.files import read_versioned, write_private
 VERSION = 1
 PORT = 8731
 
-_CARRIED = re.compile(r"(?i)CUTLINE_\w+|\w+_PROXY|PATH|SSL_CERT_(FILE|DIR)|TESSDATA_PREFIX")
+_CARRIED = re.compile(r"(?i)CUTLINE_\w+|\w+_PROXY|PATH|SSL_CERT_(FILE|DIR)|TESSDATA_PREFIX|OPENAI_API_KEY")
 """A manager starts programs without the shell's variables. Without its proxy, Cutline would go round it."""
 
 
