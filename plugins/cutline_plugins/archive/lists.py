@@ -41,7 +41,7 @@ def list_entries(path: Path, source: ArchiveSource) -> Iterator[ArchiveEntry]:
     source.expect(len(rows))
     orders = {name: source.date_order or _order_of([row.values.get(name) for row in rows]) for name in _DATES}
     for row in rows:
-        where = f"line {row.line}"
+        where = say("line {number}", number=str(row.line))
         try:
             if row.error:
                 raise BadInput(row.error)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from cutline import ArchiveEntry, BadInput
+from cutline import ArchiveEntry, BadInput, say
 from cutline_plugins.archive.entries import Entry, Problem, storable
 from cutline_plugins.archive.progress import Progress
 from cutline_plugins.archive.sources import Location
@@ -108,5 +108,7 @@ class Reading:
         return Entry.of(given, self.scope.shown(given.file or self.location))
 
     def _problem(self, reason: str, where: str, *, skipped: bool) -> Problem:
-        place = f"{self.origin}, {self.scope.shown(where)}" if where else self.origin
+        place = self.origin
+        if where:
+            place = say("{file}, {place}", file=place, place=self.scope.shown(where))
         return Problem(place, self.scope.shown(reason), skipped)
