@@ -4,7 +4,7 @@ import { Check } from "./check.js";
 import { t } from "./language.js";
 import { json, request } from "./server.js";
 
-/** @import { Outcome } from "./types.js" */
+/** @import { Report } from "./types.js" */
 
 /**
  * @typedef {{line: number, file: string, image_url: string, caption: string, posted: string,
@@ -17,7 +17,7 @@ import { json, request } from "./server.js";
  * @property {string} [obstacle] Why it cannot be checked as it stands.
  * @property {string} [error] Why its last try failed, or what it is waiting for.
  * @property {boolean} [running]
- * @property {Outcome} [report]
+ * @property {Report} [report]
  */
 
 const AT_ONCE = 2;
@@ -41,6 +41,9 @@ export async function results(file, choices, rows, format) {
   const body = listForm(file, { ...choices, format, outcomes: JSON.stringify(outcomes) });
   return (await request("POST", "/lists/results", { body })).blob();
 }
+
+/** A long list would not fit in memory with all its evidence. @param {Report} report */
+export const outline = (report) => ({ ...report, evidence: [], findings: [], steps: [] });
 
 /** @param {Row} row */
 export const isDue = (row) => !row.obstacle && row.report?.state !== "done";
@@ -73,10 +76,7 @@ async function checkRow(row, changed, stop) {
   const check = new Check({ submission: { image, fields } }, ({ id, report, problem }) => {
     if (stop.aborted) return void (id && !report && check.cancel().catch(() => {}));
     row.error = problem?.message;
-    if (report && report.state !== "running") {
-      // A long list would not fit in memory with all its evidence.
-      row.report = Object.assign({}, report, { evidence: [], findings: [], steps: [] });
-    }
+    if (report && report.state !== "running") row.report = outline(report);
     if (row.report || problem?.kind === "refused" || problem?.kind === "missing") ended.abort();
     else changed();
   });

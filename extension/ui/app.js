@@ -37,7 +37,7 @@ blur.set(Boolean(await store.read("blurred")));
 
 /** @param {string} id */
 function openCheck(id) {
-  let shown = "";
+  let [shown, inList] = ["", id];
   const opened = new Check({ id }, (state) => {
     if (check !== opened) return;
     view.show(state);
@@ -46,6 +46,7 @@ function openCheck(id) {
     const listed = `${state.id} ${state.report?.state} ${state.report?.rating}`;
     if (listed !== shown) void past.load();
     shown = listed;
+    if (state.report?.state === "done" && list.revise(inList, state.report)) inList = state.report.id;
   });
   const view = checkView(opened, (engine) =>
     askExtension({ action: "search", check: id, engine: engine.id }),
@@ -54,6 +55,7 @@ function openCheck(id) {
   fill(byId("check"), view.element);
   view.show({});
   view.element.focus({ preventScroll: true });
+  scrollTo(0, 0);
   void opened.resume();
 }
 

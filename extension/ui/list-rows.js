@@ -48,11 +48,14 @@ export function rowView(row, typed) {
     const words = report?.state === "done" ? report.summary : trouble;
     const label = t("Open the report on {name}", { name });
     refresh(result, [report, running, trouble], () => [
+      report?.rating && h("strong", "entry-rating", h("bdi", {}, report.rating)),
       mark &&
         h(
           "p",
           "row",
-          markView(mark),
+          report?.rating
+            ? h("span", "muted", t("Cutline: {verdict}", { verdict: mark.label }))
+            : markView(mark),
           report && h("a", { href: `#${report.id}`, "aria-label": label }, t("Open the report")),
         ),
       words && h("p", { class: "muted", dir: "auto" }, words),

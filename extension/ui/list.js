@@ -2,7 +2,7 @@
 
 import { filesNamed, isList, isPicture, together } from "../lib/files.js";
 import { t, tn } from "../lib/language.js";
-import { checkRows, isDue, readList, results } from "../lib/lists.js";
+import { checkRows, isDue, outline, readList, results } from "../lib/lists.js";
 import { choice, dropZone } from "./choosing.js";
 import { button, fill, h, outcomeLine, save } from "./dom.js";
 import { columnChoices, questionOf } from "./list-columns.js";
@@ -10,6 +10,7 @@ import { rowView } from "./list-rows.js";
 
 /** @import { Chosen } from "../lib/files.js" */
 /** @import { ListedClaim, Reading, Row } from "../lib/lists.js" */
+/** @import { Report } from "../lib/types.js" */
 
 const BLANK = {
   line: 0,
@@ -38,6 +39,8 @@ export function listView(checked) {
   let reading;
   /** @type {Map<Row, ReturnType<typeof rowView>>} */
   let rows = new Map();
+  /** Every result so far, by what its row asked. @type {Map<string, Partial<Row>>} */
+  const answers = new Map();
   /** @type {AbortController | undefined} */
   let run;
   let reads = 0;
@@ -130,9 +133,9 @@ export function listView(checked) {
     // A row that asks the same as before keeps its result.
     if (list) {
       const key = (/** @type {Row} */ { claim, image }) => JSON.stringify([claim, image?.size]);
-      const known = new Map(earlier.map((row) => [key(row), row.report]));
+      for (const row of earlier) answers.set(key(row), { report: row.report, error: row.error });
       next = listedRows(reading && !question ? reading.claims : [], list);
-      for (const row of next) row.report = known.get(key(row));
+      for (const row of next) Object.assign(row, answers.get(key(row)));
     } else {
       const known = new Map(earlier.map((row) => [row.claim.line ? undefined : row.image, row]));
       next = files
@@ -213,6 +216,21 @@ export function listView(checked) {
     unsaved = false;
   }
 
+  /**
+   * Gives a row what became of its check on the report's screen. A new run takes its place if it is of
+   * the same words and costs no rating. Returns whether a row took it.
+   * @param {string} id @param {Report} report
+   */
+  function revise(id, report) {
+    const [row, view] = [...rows].find(([row]) => row.report?.id === id) ?? [];
+    if (!row?.report || row.report.claim.caption !== report.claim.caption) return false;
+    if (report.id !== id && row.report.rating && !report.rating) return false;
+    row.report = outline(report);
+    view?.show();
+    showProgress();
+    return true;
+  }
+
   function startOver() {
     if (
       unsaved &&
@@ -220,6 +238,7 @@ export function listView(checked) {
     )
       return;
     [files, unsaved] = [[], false];
+    answers.clear();
     void outcome.attempt(() => open(undefined));
     zone.querySelector("button")?.focus();
   }
@@ -231,5 +250,6 @@ export function listView(checked) {
   return {
     element: h("div", "stack", h("div", "card padded stack", zone, work, outcome.element), shown),
     receive,
+    revise,
   };
 }

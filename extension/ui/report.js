@@ -44,6 +44,8 @@ export function checkView(actions, search, screen = {}) {
   let view;
   /** The sections that the user has unfolded stay so when the check is run again. @type {string[]} */
   let unfolded = [];
+  // A story that is half typed outlasts a new run.
+  const keep = keepView(actions);
 
   /** @param {CheckState} state */
   function show({ report, problem, code, searches = [] }) {
@@ -55,7 +57,7 @@ export function checkView(actions, search, screen = {}) {
     if (view?.id !== report?.id) {
       const focused = document.hasFocus() && holder.contains(document.activeElement);
       if (view) unfolded = view.sections.filter(({ open }) => open).map(({ className }) => className);
-      view = report && new ReportView(report, actions, search, screen);
+      view = report && new ReportView(report, actions, search, screen, keep);
       if (view && screen.folded)
         for (const fold of view.sections) fold.open = unfolded.includes(fold.className);
       fill(holder, view?.element);
@@ -86,8 +88,11 @@ class ReportView {
   /** @type {Map<string | undefined, Promise<string>>} */
   #pictures = new Map();
 
-  /** @param {Report} report @param {Actions} actions @param {StartSearch} search @param {Screen} screen */
-  constructor(report, actions, search, screen) {
+  /**
+   * @param {Report} report @param {Actions} actions @param {StartSearch} search @param {Screen} screen
+   * @param {ReturnType<typeof keepView>} keep
+   */
+  constructor(report, actions, search, screen, keep) {
     this.id = report.id;
     this.#report = report;
     this.#actions = actions;
@@ -101,7 +106,7 @@ class ReportView {
       offerView(actions, screen.chooseSources),
     ];
     const evidence = evidenceView(actions, this.#tools);
-    const own = [caseFileView(actions, report), keepView(actions)];
+    const own = [caseFileView(actions, report), keep];
     this.#parts = [...glance, evidence, ...own];
     /** @param {...{element: HTMLElement}} parts */
     const elements = (...parts) => parts.map(({ element }) => element);

@@ -100,6 +100,9 @@ def test_a_checked_picture_is_kept_and_a_list_then_finds_its_story(page, server,
     assert finished(page, server)["file_name"] == "coffee.jpg"
     page.locator(".keep summary").press("Enter")
     page.get_by_label("What the picture really shows").fill("An espresso in Turin.")
+    press(page, "Run again")
+    expect(page.locator(".checked-before")).to_be_visible()
+    expect(page.get_by_label("What the picture really shows")).to_have_value("An espresso in Turin.")
     page.get_by_label("First published on").fill("2012-05-06")
     page.locator(".keep button").press("Enter")
     expect(page.locator(".keep")).to_contain_text("It is in your archive")
@@ -127,11 +130,24 @@ def test_a_checked_picture_is_kept_and_a_list_then_finds_its_story(page, server,
     expect(page.locator("#list")).to_contain_text("Checked: 3 of 4. 1 cannot")
     assert (serious_problems(page), fits_a_phone(page)) == ([], True)
 
+    for label, done in (("D: Description", 0), ("C: Claim", 3)):
+        page.get_by_label("Column with the caption").select_option(label=label)
+        expect(page.locator("#list")).to_contain_text(f"Checked: {done} of 4.")
+    page.get_by_role("link", name="Open the report on cat.jpg").click()
+    expect(page.locator(".verdict h2")).to_be_in_viewport()
+    page.locator(".case > summary").press("Enter")
+    page.get_by_label("Your rating").fill("True")
+    page.keyboard.press("Enter")
+    expect(page.locator(".rating-banner h2")).to_have_text("True")
+    page.go_back()
+    expect(page.locator("#list .entry-rating")).to_have_text(["True"])
+
     found = records(download(page, "Download as XLSX").read_bytes())
 
     assert [list(row.values())[:4] for row in found] == rows[2:]
     assert [row["verdict"] for row in found] == ["unverified"] * 3 + [None]
     assert (found[0]["earliest_words"], found[0]["earliest_date"]) == ("An espresso in Turin.", "2012-05-06")
+    assert [row["your_rating"] for row in found] == [None, None, "True", None]
     assert "localhost" in found[3]["error"]
 
 

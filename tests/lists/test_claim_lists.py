@@ -42,6 +42,7 @@ def asked(claims):
         f"Attachment;What the post says;Photo credit\na.jpg;{SAID};A wire agency",
         f"imageFile;postText;Original caption date\na.jpg;{SAID};2024-01-02",
         f"image;caption;photo;description;claim\na.jpg;{SAID};b.jpg;Other words;More words",
+        f"Photo;Post created;What the post says\na.jpg;2024-05-03 10:30:00 CEST;{SAID}",
         f"a.jpg;{SAID}",
     ],
 )
@@ -55,6 +56,8 @@ def test_the_picture_and_caption_are_found_under_other_names(claims, text, as_wo
     ("header", "question", "answer"),
     [
         ("photo,Claim,Description", 'the caption could be in "Claim" or "Description"', "caption=claim"),
+        ("Photo,Claim made,Description", '"Claim made" or "Description"', "caption=B"),
+        ("Foto,Texto del tuit,Descripción", '"Texto del tuit" or "Descripción"', "caption=B"),
         ("Kuva,Väite,Huomiot", 'the caption could be in "Väite" or "Huomiot"', "caption=Väite"),
         ("Photo claims, June\nKuva,Väite,Huomiot", '"Väite" or "Huomiot"', "caption=B"),
         ("image,caption,Caption", "as in --column caption=B", "caption=B"),
@@ -66,6 +69,21 @@ def test_an_ambiguous_list_names_the_choice_and_takes_the_answer(claims, header,
     with pytest.raises(BadInput, match=question):
         claims(text)
     assert asked(claims(text, answer)) == [("a.jpg", SAID)]
+
+
+@pytest.mark.parametrize(
+    ("names", "taken"),
+    [
+        ("When was it posted?,Link to the post", True),
+        ("Fecha del post,Enlace al post", True),
+        ("Date received,Link to our article", False),
+    ],
+)
+def test_the_posts_own_date_and_page_are_taken_and_others_are_offered(claims, capsys, names, taken):
+    [claim] = claims(f"Photo,Claim,{names}\na.jpg,{SAID},2024-05-03,{WEB}")
+
+    assert (claim.posted, claim.page_url) == (("2024-05-03", WEB) if taken else ("", ""))
+    assert capsys.readouterr().err.count("Left out") == (0 if taken else 2)
 
 
 def test_notes_are_not_checked_as_captions_unasked(claims):

@@ -62,11 +62,13 @@ async def test_a_list_is_read_asked_about_and_given_back(client):
 
     report = await client.check(first["caption"])
     assert report["file_name"] == "photo.jpg"
+    await client.call("PATCH", f"/v1/checks/{report['id']}", json={"rating": "=False"})
     outcomes = json.dumps([{"check": report["id"]}, {"error": "No picture."}])
     done, left = records(
         await client.call("POST", "/v1/lists/results", data=list_form(data, outcomes=outcomes, **choices))
     )
     assert (done["Väite"], done["verdict"], done["summary"]) == ("A flood", "unverified", report["summary"])
+    assert (list(done)[3:5], done["your_rating"]) == (["your_rating", "verdict"], "=False")
     assert (left["verdict"], left["error"]) == (None, "No picture.")
     await client.call("POST", "/v1/lists/results", 400, data=list_form(data, outcomes="[]"))
 

@@ -102,3 +102,30 @@ def test_a_list_past_the_limit_is_refused_unread(tmp_path):
 
     with pytest.raises(BadInput, match="512 MB"):
         list(read_rows(tmp_path / "huge.csv", ["caption"]))
+
+
+@pytest.mark.parametrize(
+    "header", ["Foto,Descripción,Pie de foto,Fecha", "Фото,Описание,Подпись,Дата", "Photo,Notes,Legende,Date"]
+)
+@pytest.mark.parametrize("as_json", [False, True])
+def test_a_list_in_another_language_is_read_under_the_callers_names(tmp_path, header, as_json):
+    row = dict(zip(header.split(","), ["a.jpg", "Seen from above", "A flood", "2020-01-02"], strict=True))
+    (tmp_path / "list").write_bytes(
+        (json.dumps(row) if as_json else f"{header}\n{','.join(row.values())}").encode()
+    )
+
+    [read] = read_rows(
+        tmp_path / "list", ["image", "caption"], {"description": "caption", "date": "published"}
+    )
+
+    assert [read.values[name] for name in ("image", "caption", "published")] == [
+        "a.jpg",
+        "A flood",
+        "2020-01-02",
+    ]
+
+
+@pytest.mark.parametrize("name", ["Claim", "Tweet", "Afirmación"])
+def test_a_column_of_claims_is_not_taken_for_true_captions(rows, name):
+    with pytest.raises(BadInput, match="needs a header row"):
+        rows(f"Foto,{name}\na.jpg,A shark on the motorway")

@@ -1,7 +1,6 @@
 """Finds the header of someone's own list, and which of its columns holds each part of a claim."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -9,33 +8,21 @@ from openpyxl.utils import get_column_letter
 
 from cutline.errors import BadInput
 from cutline.inputs.cells import Grid, is_address, is_picture, link_of, plain_name, target
-from cutline.inputs.column_names import NAMES, Role
+from cutline.inputs.column_names import LONGEST_NAME, NAMES, Role, meaning_of, meanings_in
 
 _EXACT, _WHOLE, _WORD = 3, 2, 1
 """How well a name fits a role: it is the role's own, it is another name for it, or it holds such a name."""
-_LONGEST_NAME = 60
 _SAMPLE = 200
 
 
-def _folded(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
-    return plain_name(
-        "".join(letter for letter in letters if not unicodedata.category(letter).startswith("M"))
-    )
-
-
-_NAMES = {role: {_folded(name) for name in names.split()} for role, names in NAMES.items()}
-
-
 def _fit(name: str, role: Role) -> int:
-    if len(name) > _LONGEST_NAME:
+    if len(name) > LONGEST_NAME:
         return 0
     if plain_name(name) == role:
         return _EXACT
-    folded = _folded(name)
-    if {folded, folded.removesuffix("s")} & _NAMES[role]:
+    if meaning_of(name) in NAMES[role]:
         return _WHOLE
-    return _WORD if role in ("image", "caption") and _NAMES[role].intersection(folded.split("_")) else 0
+    return _WORD if NAMES[role] & meanings_in(name) else 0
 
 
 def _points(cell: str) -> bool:
@@ -147,25 +134,37 @@ def _candidates(
         best = max((_fit(names[at], role) for at in columns), default=0)
         return [at for at in columns if best and _fit(names[at], role) == best]
 
+    def of_the_post(columns: list[int]) -> tuple[list[int], bool]:
+        """A "Date of the post" is taken. A "Date received" or a "Link to our article" is only offered."""
+        found = named(columns)
+        sure = [at for at in found if meaning_of(names[at]) or meanings_in(names[at]) & {"claim", "posted"}]
+        return sure or found, bool(sure)
+
     if role == "language":  # A column of the posts' languages, by name, is not ours.
-        return named(holding(re.compile(r"[A-Za-z]{2,3}([-_]\w+)*").fullmatch)), True
+        codes = holding(re.compile(r"[A-Za-z]{2,3}([-_]\w+)*").fullmatch)
+        return [at for at in named(codes) if meaning_of(names[at])], True
     if exact := [at for at in free if _fit(names[at], role) == _EXACT]:
         return exact, True
     if role == "posted":
-        return named(holding(re.compile(r"\d\D+\d|\d{5}").search)), True
+        return of_the_post(holding(re.compile(r"\d\D+\d|\d{5}").search))
     addresses = holding(lambda cell: is_address(target(cell)))
     if role == "page_url":
-        return named(addresses), True
+        return of_the_post(addresses)
     if role == "image":
         pictures = holding(lambda cell: is_picture(target(cell)))
         found = named(sorted({*pictures, *addresses})) or pictures or named(free) or addresses
         return (found, True) if found else (free, False)
     words = holding(_is_words)
     blank = [at for at in free if not cells[at] and _fit(names[at], role) == _WHOLE]
-    return (found, True) if (found := named(words) or blank) else (words, not any(names))
+    found = named(words) or blank
+    if any(meaning_of(names[at]) == "description" for at in found):
+        # It may be the desk's own account of the picture, which would be checked in place of the claim.
+        found = [at for at in words if _fit(names[at], role)] or found
+    return (found, True) if found else (words, not any(names))
 
 
 def _is_words(cell: str) -> bool:
     """Whether it could be a caption, and is no address, date, number or code."""
-    code = cell.isascii() and " " not in cell and any(map(str.isdigit, cell))
-    return any(map(str.isalpha, cell)) and not (code or is_address(cell) or is_picture(cell))
+    figures = sum(map(str.isdigit, cell))
+    code = cell.isascii() and " " not in cell and figures
+    return 2 * sum(map(str.isalpha, cell)) > figures and not (code or is_address(cell) or is_picture(cell))

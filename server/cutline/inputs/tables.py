@@ -13,6 +13,7 @@ from typing import Any
 
 from cutline.errors import BadInput, TooLarge
 from cutline.inputs.cells import Grid, Record, plain_name, target
+from cutline.inputs.column_names import LONGEST_NAME, meaning_of
 from cutline.limits import LIST_BYTES
 from cutline.messages import say
 from cutline.pictures.charsets import decode_text
@@ -38,7 +39,8 @@ def read_rows(
     """Yield each record, good or bad. Raises `BadInput` if the file as a whole cannot be used.
 
     Every name in `required` must be a column or a key, though its value may be empty. `aliases` maps other
-    names that people use to ours. A name that ends in `image` or `url` gets its cell's hyperlink.
+    names that people use to ours. Where those do not suffice, common names in other languages are read as
+    the English ones. A name that ends in `image` or `url` gets its cell's hyperlink.
     """
     content = open_list(str(path), read_list_file(Path(path)))
     if isinstance(content, list):
@@ -109,7 +111,22 @@ def _names(cells: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
     return names
 
 
+def _aliases_for(
+    cells: Sequence[str], required: Sequence[str], aliases: Mapping[str, str]
+) -> Mapping[str, str]:
+    """The aliases, and if they leave a required name missing, those of the cells' English meanings too."""
+    if set(required) <= set(_names(cells, aliases)):
+        return aliases
+    ours = {**{name: name for name in required}, **aliases}
+    meanings = {plain_name(cell): meaning_of(cell) for cell in cells if len(cell) <= LONGEST_NAME}
+    return {
+        **{name: ours[word] for word in ours for name, meaning in meanings.items() if meaning == word},
+        **aliases,
+    }
+
+
 def _named(row: Row, required: Sequence[str], aliases: Mapping[str, str]) -> Row:
+    aliases = _aliases_for(list(row.values), required, aliases)
     values = dict(zip(_names(list(row.values), aliases), row.values.values(), strict=True))
     missing = [name for name in required if name not in values]
     return Row(row.line, values, row.error or (f'no "{missing[0]}" field' if missing else ""))
@@ -147,11 +164,12 @@ def _json_objects(text: str, line: int) -> Iterator[Row]:
 def _table_rows(
     name: str, grids: list[Grid], required: Sequence[str], aliases: Mapping[str, str]
 ) -> Iterator[Row]:
-    headers = [
-        (grid, line, cells)
-        for grid in grids
-        for line, cells in grid.head
-        if any(names := _names(cells, aliases)) and set(required) <= set(names)
+    def is_header(cells: list[str], known: Mapping[str, str]) -> bool:
+        return any(names := _names(cells, known)) and set(required) <= set(names)
+
+    heads = [(grid, line, cells) for grid in grids for line, cells in grid.head]
+    headers = [head for head in heads if is_header(head[2], aliases)] or [
+        head for head in heads if is_header(head[2], _aliases_for(head[2], required, aliases))
     ]
     if not headers:
         wanted = " and ".join(f'"{column}"' for column in required)
@@ -159,6 +177,7 @@ def _table_rows(
     if len(sheets := dict.fromkeys(f'"{grid.sheet}"' for grid, _, _ in headers)) > 1:
         raise BadInput(f"{name} has a list on the sheets {' and '.join(sheets)}. Save one as its own file.")
     grid, line, header = max(headers, key=lambda found: (sum(map(bool, _names(found[2], {}))), -found[1]))
+    aliases = _aliases_for(header, required, aliases)
     names = _names(header, aliases)
     if twice := [column for column in required if names.count(column) > 1]:
         raise BadInput(f'{name} has two columns called "{twice[0]}". Rename one.')

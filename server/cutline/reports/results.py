@@ -12,7 +12,7 @@ from typing import Literal, TextIO
 from cutline.errors import BadInput
 from cutline.home.files import replacing
 from cutline.inputs.claim_lists import ClaimList
-from cutline.reports.rows import Result, header_row, result_object, result_row
+from cutline.reports.rows import RATED_COLUMNS, Result, header_row, result_object, result_row
 from cutline.reports.sheets import csv_writer, is_own_workbook, write_workbook
 from cutline.reports.terminal import note
 
@@ -21,8 +21,8 @@ Format = Literal["xlsx", "csv"]
 
 
 def spreadsheet(listed: ClaimList, results: Iterable[list[object]], kind: Format) -> bytes:
-    """The rows of all the results as one file."""
-    rows: list[list[object]] = [[*header_row(listed)], *results]
+    """The rows of all the results, under `RATED_COLUMNS`, as one file."""
+    rows: list[list[object]] = [[*header_row(listed, RATED_COLUMNS)], *results]
     data, text = io.BytesIO(), io.StringIO()
     if kind == "xlsx":
         write_workbook(data, listed.sheet, rows)

@@ -16,6 +16,8 @@ COLUMNS = (
     *("earliest_url", "earliest_date", "earliest_date_kind", "earliest_words"),
     *("score", "evidence_url", "evidence_published", "quote", "failed_sources", "check", "line", "error"),
 )
+RATED_COLUMNS = ("your_rating", *COLUMNS)
+"""For the page, where a check can be rated before its list is saved."""
 _JSON_KEYS = {
     "line",
     "image",
@@ -44,17 +46,18 @@ class Result:
         return [plugin["name"] for plugin in plugins if plugin["status"] in ("failed", "timed-out")]
 
 
-def header_row(listed: ClaimList) -> list[str]:
+def header_row(listed: ClaimList, columns: Sequence[str] = COLUMNS) -> list[str]:
     """The list's own names, then ours. One of ours that the list has too starts with `cutline_`."""
-    return [*listed.names, *_apart(COLUMNS, set(map(plain_name, listed.names)), "cutline_")]
+    return [*listed.names, *_apart(columns, set(map(plain_name, listed.names)), "cutline_")]
 
 
-def result_row(result: Result) -> list[object]:
+def result_row(result: Result, columns: Sequence[str] = COLUMNS) -> list[object]:
     ours: dict[str, object] = {"line": result.line.number, "error": result.error}
     if report := result.report:
         ours |= {"check": report["id"], "failed_sources": " ".join(result.failed_sources)}
+        ours |= {"your_rating": report["rating"]}
         ours |= _report_columns(report) if result.checked else {"error": "The check did not finish."}
-    return [*result.line.cells, *(ours.get(name) for name in COLUMNS)]
+    return [*result.line.cells, *(ours.get(name) for name in columns)]
 
 
 def result_object(listed: ClaimList, result: Result) -> dict[str, Any]:

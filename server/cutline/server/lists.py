@@ -15,7 +15,7 @@ from cutline.inputs.columns import letter
 from cutline.messages import say
 from cutline.messages.translating import translated
 from cutline.reports.results import Format, spreadsheet
-from cutline.reports.rows import Result, result_row
+from cutline.reports.rows import RATED_COLUMNS, Result, result_row
 from cutline.server.bodies import read_form
 from cutline.server.guard import CHECKER, language_of
 from cutline.server.operations import Route
@@ -112,7 +112,7 @@ async def export_list(request: web.Request) -> web.Response:
     if len(form.outcomes) != len(listed.lines):
         raise BadInput(f"`outcomes` must hold one for each of the list's {len(listed.lines)} claims.")
     pairs = zip(listed.lines, form.outcomes, strict=True)
-    rows = [result_row(await _result(request, *pair)) for pair in pairs]
+    rows = [result_row(await _result(request, *pair), RATED_COLUMNS) for pair in pairs]
     return web.Response(
         body=await asyncio.to_thread(spreadsheet, listed, rows, form.format),
         content_type=_MEDIA_TYPES[form.format],
