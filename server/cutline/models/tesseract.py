@@ -187,6 +187,7 @@ def _tesseract(*arguments: str) -> str:
             encoding="utf-8",
             errors="replace",
             timeout=_SECONDS,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # Or Windows would flash a console.
         ).stdout
     except (OSError, subprocess.SubprocessError) as error:
         raise CutlineError(f"Tesseract failed ({type(error).__name__}). {INSTALL}") from error

@@ -111,7 +111,9 @@ async def list_plugins(request: web.Request) -> list[dict[str, Any]]:
 @Route("PATCH", "/v1/plugins/{name}", schemas.Plugin)
 async def configure_plugin(request: web.Request, body: schemas.SettingChanges) -> dict[str, Any]:
     """Store settings, all or none."""
-    return request.app[CHECKER].configure(request.match_info["name"], body.model_extra or {})
+    checker, name = request.app[CHECKER], request.match_info["name"]
+    # It runs a plugin's hooks.
+    return await asyncio.to_thread(checker.configure, name, body.model_extra or {})
 
 
 @Route("POST", "/v1/plugins/{name}/setup", Suggestions)
