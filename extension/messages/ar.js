@@ -472,8 +472,7 @@ export default {
   "The picture within it": "الصورة التي بداخلها",
   "The picture's description": "النص البديل للصورة",
   "The pictures in it": "الصور التي فيها",
-  "The post goes on past these words. Open all of it, and verify the picture again.":
-    "للمنشور تتمة بعد هذه الكلمات. افتحه كاملًا، ثم تحقّق من الصورة من جديد.",
+  "The post goes on past these words.": "للمنشور تتمة بعد هذه الكلمات.",
   "The request expired. Pair again.": "انتهت صلاحية الطلب. أعد الاقتران.",
   "The request was denied at the server.": "رُفض الطلب على الخادم.",
   "The scene at {time}": "المشهد عند {time}",

@@ -453,8 +453,7 @@ export default {
   "The picture within it": "La imagen que contiene",
   "The picture's description": "La descripción de la imagen",
   "The pictures in it": "Las imágenes que contiene",
-  "The post goes on past these words. Open all of it, and verify the picture again.":
-    "La publicación continúa después de estas palabras. Ábrela entera y vuelve a verificar la imagen.",
+  "The post goes on past these words.": "La publicación continúa después de estas palabras.",
   "The request expired. Pair again.": "La solicitud caducó. Vuelve a vincular.",
   "The request was denied at the server.": "La solicitud se denegó en el servidor.",
   "The scene at {time}": "La escena del minuto {time}",

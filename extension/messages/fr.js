@@ -454,8 +454,7 @@ export default {
   "The picture within it": "L’image qu’elle contient",
   "The picture's description": "La description de l’image",
   "The pictures in it": "Les images qui le composent",
-  "The post goes on past these words. Open all of it, and verify the picture again.":
-    "La publication continue après ces mots. Ouvrez-la en entier, puis vérifiez à nouveau l’image.",
+  "The post goes on past these words.": "La publication continue après ces mots.",
   "The request expired. Pair again.": "La demande a expiré. Recommencez l’association.",
   "The request was denied at the server.": "La demande a été refusée sur le serveur.",
   "The scene at {time}": "La scène à {time}",

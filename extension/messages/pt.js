@@ -451,8 +451,7 @@ export default {
   "The picture within it": "A imagem contida nela",
   "The picture's description": "A descrição da imagem",
   "The pictures in it": "As imagens que a compõem",
-  "The post goes on past these words. Open all of it, and verify the picture again.":
-    "A publicação continua depois destas palavras. Abra-a inteira e verifique a imagem de novo.",
+  "The post goes on past these words.": "A publicação continua depois destas palavras.",
   "The request expired. Pair again.": "O pedido expirou. Pareie de novo.",
   "The request was denied at the server.": "O pedido foi recusado no servidor.",
   "The scene at {time}": "A cena em {time}",

@@ -462,8 +462,7 @@ export default {
   "The picture within it": "Изображение на снимке",
   "The picture's description": "Описание изображения",
   "The pictures in it": "Изображения в коллаже",
-  "The post goes on past these words. Open all of it, and verify the picture again.":
-    "После этих слов пост продолжается. Откройте его целиком и проверьте изображение снова.",
+  "The post goes on past these words.": "После этих слов пост продолжается.",
   "The request expired. Pair again.": "Срок запроса истёк. Подключитесь снова.",
   "The request was denied at the server.": "Запрос отклонён на сервере.",
   "The scene at {time}": "Сцена на {time}",

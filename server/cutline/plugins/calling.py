@@ -84,7 +84,7 @@ async def call(
             if time.monotonic() > begin_by:
                 own.suspect()
             if own.stuck:
-                raise Late(say("It is still stuck in an earlier call, which passed its deadline."))
+                raise Late(say("It is still stuck in an earlier call."))
 
     async def start() -> T:
         nonlocal begun
