@@ -1,6 +1,7 @@
 // A post's own address, which says more than that of the feed.
 
 import { closest, holds } from "./dom.js";
+import { countWords } from "./lines.js";
 import { PERMALINK } from "./prose.js";
 import { tidy } from "./text.js";
 
@@ -37,9 +38,18 @@ export function addressOfPost(post, passages, picture, site) {
     (link) => link && passages.owns(link) && !inText(link),
   );
   const urls = links.flatMap((link) => address(link) ?? []).filter((url) => PERMALINK.test(url));
-  const around = address(closest(picture, "a[href]"));
-  if (!urls.length)
-    return around && /\d/.test(new URL(around).pathname) && !FILE.test(around) ? around : undefined;
+  if (!urls.length) {
+    // Failing those, the page that its words or its picture open.
+    const [words] = passages.own;
+    const titles = [...post.querySelectorAll("a[href]")].filter((link) =>
+      words?.text.startsWith(tidy(link.textContent ?? "")),
+    );
+    const opened = [
+      ...titles.filter((link) => countWords(link.textContent ?? "") > 2),
+      closest(picture, "a[href]"),
+    ].map(address);
+    return opened.find((url) => url && /\d/.test(new URL(url).pathname) && !FILE.test(url));
+  }
   const [shortest] = urls.toSorted((a, b) => a.length - b.length);
   return urls.every((url) => url.startsWith(shortest)) ? shortest : undefined;
 }

@@ -8,9 +8,9 @@ import { isHidden, textOf, tidy } from "./text.js";
 /** @import { Site } from "./sites.js" */
 
 const DOTS = /(…|\.\.\.)$/;
-const LABEL = new RegExp(`^[\\s.…]*(?:${MORE.join("|")})[\\s.…›>»]*$`, "iu");
+const LABEL = new RegExp(`^[\\s.…([]*(?:${MORE.join("|")})[\\s.…›>»)\\]]*$`, "iu");
 /** The label may be no element of its own. */
-const WRITTEN_OUT = new RegExp(`(?<=…|\\.\\.\\.)\\s*(?:${MORE.join("|")})$`, "iu");
+const WRITTEN_OUT = new RegExp(`(?<=…|\\.\\.\\.)\\s*[([]?(?:${MORE.join("|")})[)\\]]?$`, "iu");
 /** Fewer letters than this may open another text by chance. */
 const SHORTEST_STEM = 12;
 

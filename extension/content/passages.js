@@ -2,7 +2,7 @@
 
 import { holds, isBefore, lineage, parentOf, styleOf, upTo } from "./dom.js";
 import { countWords, firstMark, textOfPieces } from "./lines.js";
-import { FEWEST_WORDS, isHeading, isMarkedAsText, nameOf, pathOf, proseOf } from "./prose.js";
+import { FEWEST_WORDS, isHeading, isMarkedAsText, NAMED_AS_TEXT, nameOf, pathOf, proseOf } from "./prose.js";
 
 /** @import { Layout } from "./lines.js" */
 /** @import { Prose } from "./prose.js" */
@@ -93,7 +93,10 @@ export class Passages {
 
   #foreignByMarkup() {
     /** @param {Element} at */
-    const isNamed = (at) => at.matches(`${POSTS}, blockquote`) || NAMED_AS_ANOTHERS.test(nameOf(at));
+    const isNamed = (at) =>
+      at.matches(POSTS) ||
+      (at.matches("blockquote") && !NAMED_AS_TEXT.test(nameOf(at))) ||
+      NAMED_AS_ANOTHERS.test(nameOf(at));
     const around = this.#prose.flatMap((line) => [...upTo(line.element, this.#post)]);
     return [...new Set(around)].filter((at) => isPreview(at) || (isNamed(at) && this.#isApart(at)));
   }

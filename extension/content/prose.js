@@ -18,7 +18,8 @@ const LONGEST_LABEL = 8;
 const FRAME = "header, footer, nav, aside, form, figcaption, [role=group], [role=toolbar]";
 const NAMED_AS_FRAME =
   /\b(author|user ?name|display ?name|nick ?name|handle|byline|meta|counts?|stats|actions?|reactions?|toolbar|badge|location|music|flair|signature)\b/;
-const NAMED_AS_TEXT = /\b(text|content|body|message|caption|desc|description|title)\b(?! (xs|sm|muted|gray))/;
+export const NAMED_AS_TEXT =
+  /\b(text|content|body|message|caption|desc|description|title)\b(?! (xs|sm|muted|gray))/;
 /** "12 likes", "1.2K views". */
 const COUNT = /^\P{L}*\d[\d.,]*\s?\p{L}{0,3}\.?(\s?\p{L}+)?$/u;
 
@@ -66,7 +67,10 @@ function saidIn(line) {
 function isLabel(text) {
   const parts = text.split(/ ?[·•|] ?| (?=\P{L}*\d)/u).filter(Boolean);
   const isList = /[·•|].+[·•|]/.test(text) && parts.every((part) => countWords(part) < 3);
-  return /^@\S+$/.test(text) || isList || parts.every((part) => part.length < 30 && COUNT.test(part));
+  const isTally = /^(\p{L}+:? \d[\d.,]*\p{L}?( |$)){2,}$/u.test(text);
+  return (
+    /^@\S+$/.test(text) || isTally || isList || parts.every((part) => part.length < 30 && COUNT.test(part))
+  );
 }
 
 /** Whether a line that is all links says something, as a title or a hashtag does. @param {Line} line @param {string} text */
@@ -74,8 +78,10 @@ function isLinkedText(line, text) {
   const words = countWords(text);
   if (/(^| )[#＃]\p{L}/u.test(text) || /\btitle\b/.test(nameOf(line.element))) return true;
   // Not "original sound - ann", nor "View all 40 comments".
+  if (words > 2 && !/\d/.test(text) && firstOf(line.pieces).link?.contains(line.element.parentElement))
+    return true;
   return isHeading(line)
-    ? words > 2 && !/ [-–] /.test(text)
+    ? words > Number(!line.element.matches("h1, h2")) + 1 && !/ [-–] /.test(text)
     : words >= FEWEST_WORDS + Number(/\d/.test(text));
 }
 
