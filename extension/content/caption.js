@@ -95,7 +95,7 @@ function readAt(picture, boundary) {
 
   // Among a post's several texts, one that is named as the picture's caption settles it.
   const named =
-    social && (post?.site || post?.sure) ? "" : namedCaption(picture, social ? post?.element : undefined);
+    social && (post?.site || post?.sure) ? "" : namedCaption(picture, social ? post?.element : boundary);
   const whole = post?.words.find(({ text }) => named && social && named.includes(text));
   if (post && whole && !figureCaption(picture))
     return { ...context, candidates: wordsOf({ ...post, words: [whole] }, context.day), sure: true };

@@ -32,7 +32,9 @@ function following(words, post) {
   for (const at of lineage(words)) {
     if (at === post) break;
     for (let next = at.nextElementSibling; next; next = next.nextElementSibling) {
-      if (!isHidden(next) && textOf(next, isHidden)) return next;
+      if (isHidden(next)) continue;
+      if (textOf(next, isHidden)) return next;
+      if (next.matches("img, video, :has(img, video)")) return undefined;
     }
   }
   return undefined;
@@ -46,8 +48,8 @@ function expanderOf(words, text, post) {
     const label = textOf(element, isHidden);
     if (!/\p{L}/u.test(label) || label.length > 40 || !element.checkVisibility()) return false;
     if (isMoreLabel(label)) return !holds(words, element) || !text.endsWith(label);
-    // In any language: a control in the line of words that trail off.
-    const inLine = holds(words, element) || element === words.nextElementSibling;
+    // In any language: a control in or right under words that trail off.
+    const inLine = holds(words, element) || element === next || (next && textOf(next, isHidden) === label);
     if (!inLine || !element.matches(CONTROLS)) return false;
     return (
       DOTS.test(text) ||

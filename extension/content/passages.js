@@ -24,6 +24,11 @@ const isPreview = (element) =>
   element.matches("a[href]") &&
   URL.parse(element.getAttribute("href") ?? "", element.baseURI)?.host !== URL.parse(element.baseURI)?.host;
 
+/** A quotation that follows a paragraph, and names nobody, may be part of the post. @param {Element} element */
+const isReplyQuote = (element) =>
+  element.matches("blockquote:not(p + blockquote), blockquote:has(cite, time)") &&
+  !NAMED_AS_TEXT.test(nameOf(element));
+
 /** A post, taken apart. */
 export class Passages {
   #post;
@@ -93,10 +98,7 @@ export class Passages {
 
   #foreignByMarkup() {
     /** @param {Element} at */
-    const isNamed = (at) =>
-      at.matches(POSTS) ||
-      (at.matches("blockquote") && !NAMED_AS_TEXT.test(nameOf(at))) ||
-      NAMED_AS_ANOTHERS.test(nameOf(at));
+    const isNamed = (at) => at.matches(POSTS) || isReplyQuote(at) || NAMED_AS_ANOTHERS.test(nameOf(at));
     const around = this.#prose.flatMap((line) => [...upTo(line.element, this.#post)]);
     return [...new Set(around)].filter((at) => isPreview(at) || (isNamed(at) && this.#isApart(at)));
   }

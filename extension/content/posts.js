@@ -135,7 +135,8 @@ function fromRule(element, site, picture) {
   const post = {
     ...general,
     site,
-    day: stamp || general.day,
+    // On a video's own page, other stamps and links are those of comments and other videos.
+    day: stamp || (site.picture ? undefined : general.day),
     address: site.picture ? undefined : general.address,
   };
 
