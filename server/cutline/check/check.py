@@ -154,6 +154,7 @@ class Check:
     async def delete(self) -> None:
         """Remove the check from the history, with its note, its pictures and its cached evidence."""
         async with self._job.editing() as state:
+            self._job.announce = False  # Cutting a revision short ends the check as done.
             await self.cancel()
             if self._job.keep:
                 await self._queue.storage(History.delete, self.id)
