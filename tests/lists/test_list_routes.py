@@ -108,6 +108,14 @@ async def test_a_folder_is_added_corrected_removed_and_restored(client, photos):
     assert len(await entries(client, "lynx")) == 1
 
 
+async def test_a_list_of_claims_is_kept_out_of_the_archive_in_the_readers_language(client):
+    assert (await add(client, ("pistas.csv", "Foto,Afirmación\na.jpg,Un tiburón")))["added"] == 0
+
+    status = await client.call("GET", "/v1/archive/import", headers={"Accept-Language": "es"})
+
+    assert "pistas.csv necesita una fila de encabezado" in status["problems"][0]["reason"]
+
+
 async def test_two_files_of_one_name_are_both_added(client, photos):
     assert (await add(client, ("1.jpg", photos["coffee"].data), ("1.jpg", photos["hubble"].data)))[
         "added"

@@ -16,7 +16,7 @@ from cutline.inputs.cells import Cell, Grid, is_address, link_of, plain_name, ta
 from cutline.inputs.column_names import Role
 from cutline.inputs.columns import Header, column_named, find_columns, find_header
 from cutline.inputs.dates import Order, parse_date
-from cutline.inputs.tables import Row, open_list, rows_under
+from cutline.inputs.tables import Row, lacking_header, open_list, rows_under
 from cutline.messages import say
 from cutline.values.encoding import clean_text
 
@@ -131,9 +131,7 @@ def _best_header(
     if sheet and not (grids := [grid for grid in grids if grid.sheet.casefold() == sheet.casefold()]):
         raise BadInput(f'{name} has no sheet "{sheet}". It has {titles or "no sheets"}.')
     if not (headers := [header for grid in grids if (header := find_header(grid, chosen.values()))]):
-        raise BadInput(
-            say("{name} needs a header row that names the columns “image” and “caption”.", name=name)
-        )
+        raise lacking_header(name)
     best = max(headers, key=lambda header: header.rank)
     rivals = [header for header in headers if header.grid.sheet and header.rank[0] == best.rank[0]]
     return (rivals[0], [header.grid.sheet for header in rivals]) if len(rivals) > 1 else (best, [])

@@ -82,6 +82,10 @@ def open_list(name: str, data: bytes) -> list[Grid] | Iterator[Row]:
     return [Grid(partial(_records, text, mark), head, delimiter=mark) for mark, head in heads.items()]
 
 
+def lacking_header(name: str) -> BadInput:
+    return BadInput(say("{name} needs a header row that names the columns “image” and “caption”.", name=name))
+
+
 def rows_under(
     grid: Grid, line: int, header: Sequence[str], aliases: Mapping[str, str]
 ) -> Iterator[tuple[int, list[str], str]]:
@@ -172,6 +176,8 @@ def _table_rows(
         head for head in heads if is_header(head[2], _aliases_for(head[2], required, aliases))
     ]
     if not headers:
+        if list(required) == ["image", "caption"]:
+            raise lacking_header(Path(name).name)
         wanted = " and ".join(f'"{column}"' for column in required)
         raise BadInput(f"{name} needs a header row that names the columns {wanted}.")
     if len(sheets := dict.fromkeys(f'"{grid.sheet}"' for grid, _, _ in headers)) > 1:
