@@ -89,6 +89,16 @@ async def test_another_address_needs_new_consent_and_only_its_host_is_shown(tmp_
     assert PATH not in json.dumps(described)
 
 
+async def test_a_check_that_is_deleted_during_a_revision_is_not_posted(hooked, web, claim, evidence):
+    checker = hooked()
+    check = await finish(checker, claim, evidence)
+    await check.reject("e1")
+    await check.delete()
+    await checker.close()
+
+    assert [body["check"]["verdict"] for body in posted(web)] == ["misleading"]
+
+
 async def test_a_check_that_only_measures_is_not_posted(hooked, web, claim, evidence):
     checker = hooked()
     await checker.check(claim, [evidence])
