@@ -1,3 +1,4 @@
+import asyncio
 import json
 from dataclasses import replace
 from types import SimpleNamespace
@@ -21,8 +22,8 @@ async def objects(claim, evidence):
 def hooked(pipeline, web):
     web.reply(PATH, "ok")
 
-    def make(offline=False, **settings):
-        modules = plugin("scorer", objects, name="objector")
+    def make(offline=False, others=None, **settings):
+        modules = plugin("scorer", objects, name="objector") | (others or {})
         return pipeline({"webhook": {"url": web.url(PATH), **settings}}, modules=modules, offline=offline)
 
     return make
@@ -90,7 +91,11 @@ async def test_another_address_needs_new_consent_and_only_its_host_is_shown(tmp_
 
 
 async def test_a_check_that_is_deleted_during_a_revision_is_not_posted(hooked, web, claim, evidence):
-    checker = hooked()
+    async def ponders(inquiry):
+        await asyncio.sleep(0 if inquiry.evidence else 600)
+        yield Finding(stance="neutral", text="Nothing to add.")
+
+    checker = hooked(others=plugin("reasoner", ponders, name="slow"))
     check = await finish(checker, claim, evidence)
     await check.reject("e1")
     await check.delete()
