@@ -3,7 +3,7 @@
 import io
 import json
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, count, repeat
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Literal, TextIO
 from cutline.errors import BadInput
 from cutline.home.files import replacing
 from cutline.inputs.claim_lists import ClaimList
-from cutline.reports.rows import RATED_COLUMNS, Result, header_row, result_object, result_row
+from cutline.reports.rows import COLUMNS, Result, header_row, result_object, result_row
 from cutline.reports.sheets import csv_writer, is_own_workbook, write_workbook
 from cutline.reports.terminal import note
 
@@ -20,9 +20,11 @@ Write = Callable[[Result], object]
 Format = Literal["xlsx", "csv"]
 
 
-def spreadsheet(listed: ClaimList, results: Iterable[list[object]], kind: Format) -> bytes:
-    """The rows of all the results, under `RATED_COLUMNS`, as one file."""
-    rows: list[list[object]] = [[*header_row(listed, RATED_COLUMNS)], *results]
+def spreadsheet(
+    listed: ClaimList, results: Iterable[list[object]], kind: Format, columns: Sequence[str] = COLUMNS
+) -> bytes:
+    """The rows of all the results as one file."""
+    rows: list[list[object]] = [[*header_row(listed, columns)], *results]
     data, text = io.BytesIO(), io.StringIO()
     if kind == "xlsx":
         write_workbook(data, listed.sheet, rows)

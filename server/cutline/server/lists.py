@@ -114,7 +114,7 @@ async def export_list(request: web.Request) -> web.Response:
     pairs = zip(listed.lines, form.outcomes, strict=True)
     rows = [result_row(await _result(request, *pair), RATED_COLUMNS) for pair in pairs]
     return web.Response(
-        body=await asyncio.to_thread(spreadsheet, listed, rows, form.format),
+        body=await asyncio.to_thread(spreadsheet, listed, rows, form.format, RATED_COLUMNS),
         content_type=_MEDIA_TYPES[form.format],
         headers={"Content-Disposition": f'attachment; filename="results.{form.format}"'},
     )
