@@ -64,7 +64,7 @@ def _half(values: Array) -> NDArray[np.float16]:
     """Nothing vanishes, and nothing overflows."""
 
     def convert(rows: Floats) -> Array:
-        return (np.sign(rows) * np.abs(rows).clip(_SMALLEST_HALF, LARGEST_HALF)).astype(np.float16)
+        return np.asarray(np.sign(rows) * np.abs(rows).clip(_SMALLEST_HALF, LARGEST_HALF), np.float16)
 
     return _by_rows(convert, values)
 
