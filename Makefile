@@ -10,7 +10,7 @@ run: .venv/run-installed
 
 test: develop
 	$(BIN)/cutline models prepare
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 lint: develop
 	$(BIN)/ruff check .

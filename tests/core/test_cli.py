@@ -48,10 +48,11 @@ def test_help_lists_every_command_and_loads_no_model_runtime():
 def test_the_built_in_plugins_load_and_none_that_sends_is_on(cli):
     plugins = {plugin["name"]: plugin for plugin in json.loads(cli("plugins", "--json").stdout)}
 
-    assert {plugin["kind"] for plugin in plugins.values()} == {"retriever", "scorer", "reasoner"}
+    kinds = {plugin["kind"] for plugin in plugins.values()}
+    assert kinds == {"retriever", "scorer", "reasoner", "exporter", "notifier"}
     on = {name for name, plugin in plugins.items() if plugin["enabled"]}
     # `address` fetches only what the user hands in.
-    assert on == {"archive", "factchecks", "metadata", "demo", "address", "clip", "claims", "ccn"}
+    assert on == {"archive", "factchecks", "metadata", "demo", "address", "clip", "claims", "ccn", "exports"}
     assert {plugins[name]["sends"] for name in on - {"address"}} == {"nothing"}
 
 

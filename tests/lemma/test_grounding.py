@@ -50,7 +50,7 @@ async def test_a_cited_agreement_supports_nothing_alone(judge, evidence):
     )
     report = await judge(item, "true", ("S1", AGREEING))
     assert (report.verdict, finding_of(report).label) == ("unverified", "true")
-    assert report.advice.startswith("The reasoner finds the post true")
+    assert report.advice.startswith("The AI model finds the post true")
 
 
 async def test_a_fact_check_of_this_claim_decides_without_the_picture(judge, claim):

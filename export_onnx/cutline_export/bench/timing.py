@@ -14,6 +14,7 @@ from cutline.check.checker import Checker
 from cutline.errors import CutlineError
 from cutline.measure.speed import Timing
 from cutline.models import Models
+from cutline.models.manifest import JOBS
 from cutline.pictures import shared_pixels
 from cutline_export.bench.case import Search, benchmark_case, warm_up_case
 
@@ -83,7 +84,7 @@ class _Stopwatch:
         seconds, usage = time.perf_counter() - self._start, self._models.usage()
         return Timing(
             seconds=seconds,
-            stages={job: usage[job]["seconds"] - self._before[job]["seconds"] for job in usage},
-            items={job: int(usage[job]["items"] - self._before[job]["items"]) for job in usage},
+            stages={job: usage[job]["seconds"] - self._before[job]["seconds"] for job in JOBS},
+            items={job: int(usage[job]["items"] - self._before[job]["items"]) for job in JOBS},
             outputs=outputs,
         )
