@@ -20,7 +20,6 @@ from pathlib import Path
 from PIL import Image
 
 from cutline import Checker, read_rows
-from cutline.check.heap import share_heaps
 from cutline.testing import drawn_picture
 from cutline_plugins.archive.importer import Importer
 from cutline_plugins.archive.progress import Progress
@@ -64,7 +63,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("list", type=Path)
     options = parser.parse_args()
-    share_heaps()  # As the command does.
     with tempfile.TemporaryDirectory() as home:
         result = asyncio.run(measure(options.list, Path(home)))
     print(json.dumps(result, indent=2))
