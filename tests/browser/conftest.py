@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+from browser.firefox import Firefox
 from browser.harness import Chromium, Site, program
 from cutline.testing.web import Web
 from cutline.trust.sites import SiteList
@@ -87,3 +88,13 @@ def launch(playwright, tmp_path, site):
     yield start
     for browser in started:
         browser.context.close()
+
+
+@pytest.fixture(scope="module")
+def firefox(site, server):
+    browser = Firefox(site)
+    try:
+        browser.pair(server)
+        yield browser
+    finally:
+        browser.driver.quit()

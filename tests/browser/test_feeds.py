@@ -8,7 +8,6 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
 from browser.harness import FALSE, TRUE, count_checks, finished
-from browser.test_firefox import Firefox
 
 # A site that no rule knows. It draws every post in the same two rows, and loads a picture when it is shown.
 FEED = """<style>.h { display: flex; gap: 8px } .m img { width: 300px; height: 180px }</style>
@@ -102,16 +101,6 @@ class FirefoxReader:
             return self.firefox.finished(self.server), self.firefox.find(".claim").text
         finally:
             self.firefox.driver.switch_to.default_content()
-
-
-@pytest.fixture(scope="module")
-def firefox(site, server):
-    browser = Firefox(site)
-    try:
-        browser.pair(server)
-        yield browser
-    finally:
-        browser.driver.quit()
 
 
 @pytest.fixture(params=["chromium", "firefox"])

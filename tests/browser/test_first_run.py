@@ -7,8 +7,8 @@ import pytest
 from aiohttp import web
 from playwright.sync_api import expect
 
+from browser.firefox import Firefox
 from browser.harness import TRUE, approve, call, figure, finished, serious_problems
-from browser.test_firefox import Firefox
 from browser.test_pages import open_app
 from support import Server
 from web.standins import Commons, Wayback

@@ -7,7 +7,6 @@ from playwright.sync_api import Error
 from selenium.webdriver.common.by import By
 
 from browser.harness import FALSE, figure
-from browser.test_firefox import Firefox
 
 FEED = (Path(__file__).with_name("fixtures") / "feed.html").read_text(encoding="utf-8")
 BOX = """element => element.checkVisibility({visibilityProperty: true})
@@ -118,16 +117,6 @@ class FirefoxTab(Tab):
     def click(self, key, name):
         box = self.frame(key, name)
         self.firefox.click_at(box["x"] + 60, box["y"] + 16)
-
-
-@pytest.fixture(scope="module")
-def firefox(site, server):
-    browser = Firefox(site)
-    try:
-        browser.pair(server)
-        yield browser
-    finally:
-        browser.driver.quit()
 
 
 @pytest.fixture(params=["chromium", "firefox"])

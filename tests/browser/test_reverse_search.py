@@ -10,6 +10,7 @@ from PIL import ImageGrab
 from playwright.sync_api import expect
 
 from browser.engines import HOSTS, ORIGINAL, Engines, stand_in_extension
+from browser.firefox import Firefox
 from browser.harness import (
     FALSE,
     Chromium,
@@ -22,7 +23,6 @@ from browser.harness import (
     unfold,
 )
 from browser.test_demo import Desktop
-from browser.test_firefox import Firefox
 from browser.test_pages import choose, open_app, submit
 from support import Server
 
