@@ -13,6 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
+from urllib.parse import unquote
 
 from cutline import Evidence, Host, Query, Sends, Setting, SourceError, hookimpl, say
 
@@ -21,6 +22,8 @@ PER_MINUTE = 30
 REST = 60.0
 """Seconds for which an engine that blocked or did not answer is passed over."""
 TOR_BROWSER = "socks5h://127.0.0.1:9150"
+ADVERTISEMENT = "https://duckduckgo.com/y.js?"
+"""The library lets these through when DuckDuckGo wraps them in its redirect."""
 EXPIRY = 6 * 3_600
 # Pages cost far more to examine than pictures, so only the likeliest wordings look for them.
 CATEGORIES = {
@@ -54,23 +57,26 @@ def cutline_settings() -> list[Setting]:
 
 def _engines_setting(category: str, default: str) -> Setting:
     def check(names: str) -> str:
-        for engine in _names(names) or [names]:
-            _check_engine(category, engine)
+        _usable_engines(category, names)
         return names
 
     about = say("The engines to use, tried in this order.")
     return Setting(f"{category}_engines", about, default=default, check=check, destination=True)
 
 
-def _names(names: str) -> list[str]:
-    return [name.strip() for name in names.split(",") if name.strip()]
-
-
-def _check_engine(category: str, engine: str) -> None:
+def _usable_engines(category: str, names: str) -> list[str]:
+    """The engines of a setting, less those that this release of the library has switched off as broken."""
+    from ddgs.base import BaseSearchEngine
     from ddgs.engines import ENGINES
 
-    if engine not in ENGINES[category]:
-        raise SourceError(f"ddgs has no {category} engine {engine!r}: use {', '.join(ENGINES[category])}.")
+    known = {engine.name for engine in BaseSearchEngine.__subclasses__() if engine.category == category}
+    wanted = [name.strip() for name in names.split(",") if name.strip()] or [names]
+    usable = [name for name in wanted if name in ENGINES[category]]
+    if refused := [name for name in wanted if name not in known or not usable]:
+        raise SourceError(
+            f"ddgs has no {category} engine {refused[0]!r}: use {', '.join(ENGINES[category])}."
+        )
+    return usable
 
 
 def _region(text: str) -> str:
@@ -128,7 +134,7 @@ class Ddgs:
     async def _search(self, category: str, text: str) -> list[Evidence]:
         """Try each engine in turn."""
         settings = self.host.settings
-        engines = _names(settings[f"{category}_engines"])
+        engines = await asyncio.to_thread(_usable_engines, category, settings[f"{category}_engines"])
         count = settings["results"] if category == "images" else -(-settings["results"] // 3)
         key = repr([category, text, engines, settings["region"], count])
         if cached := await self.host.cache.get(key):
@@ -165,7 +171,6 @@ class Ddgs:
         from ddgs.engines import ENGINES
         from ddgs.exceptions import DDGSException, TimeoutException
 
-        _check_engine(category, engine)
         _keep_addresses_whole()
         settings = self.host.settings
         proxy = settings["proxy"] or os.environ.get("DDGS_PROXY")
@@ -185,7 +190,11 @@ class Ddgs:
             raise SourceError(f"{engine} sent a malformed reply.") from None
         if results is None:
             raise Unavailable(refused)
-        hits = [dict(hit) for hit in map(vars, results) if hit.get("url") or hit.get("href")]
+        hits = [
+            dict(hit)
+            for hit in map(vars, results)
+            if (address := hit.get("url") or hit.get("href")) and not address.startswith(ADVERTISEMENT)
+        ]
         # Bing's dates are guessed from words such as "3y", which the library takes for three days.
         return hits if engine == "duckduckgo" else [{**hit, "date": ""} for hit in hits]
 
@@ -194,10 +203,13 @@ def _keep_addresses_whole() -> None:
     """Stop the library from unquoting addresses, which breaks `%20`, `%2F`, `%26` and every signature."""
     from ddgs.results import BaseResult
 
-    addresses = ("href", "url", "image", "thumbnail")
-    BaseResult._normalizers = {
-        key: how for key, how in BaseResult._normalizers.items() if key not in addresses
-    }
+    addresses = dict.fromkeys(("href", "url", "image", "thumbnail"), _out_of_redirect)
+    BaseResult._normalizers = {**BaseResult._normalizers, **addresses}
+
+
+def _out_of_redirect(address: str) -> str:
+    """An address that the library cut from a redirect's query is still escaped once, scheme and all."""
+    return unquote(address) if re.match("https?%3A", address, re.IGNORECASE) else address
 
 
 def _evidence(category: str, hit: dict[str, Any]) -> Evidence:

@@ -97,3 +97,12 @@ def caption_only(monkeypatch):
     """Search in the caption's own words alone, so that a test of a service's protocol waits for no model."""
     wordings = Searches._wordings
     monkeypatch.setattr(Searches, "_wordings", lambda *asked: dict([*wordings(*asked).items()][:1]))
+
+
+@pytest.fixture
+def check(pipeline, claim):
+    async def run(*services, claim=claim, **settings):
+        plugins = {service.name: {"timeout": 120} | service.settings | settings for service in services}
+        return await pipeline(plugins).check(claim)
+
+    return run

@@ -6,6 +6,7 @@ import re
 import time
 from contextlib import asynccontextmanager
 from email import message_from_bytes
+from urllib.parse import quote
 
 import brotli
 from aiohttp import web as server
@@ -388,6 +389,7 @@ class DuckDuckGo(Service):
     name = "ddgs"
     paths = ("/ddg/", "/ddg/html/", "/ddg/i.js", "/ddg/news.js")
     bad_key = "block|refused"
+    advertisements = ()
 
     @property
     def settings(self):
@@ -401,10 +403,12 @@ class DuckDuckGo(Service):
         if request.path == "/ddg/":
             return server.Response(text='<script>vqd="4-1234"</script>', content_type="text/html")
         if request.path == "/ddg/html/":
-            hit = (
-                f"""<div class="result__body"><h2>Floods reach ...</h2><a href="{self.page}">Rain</a></div>"""
+            hits = "".join(
+                f'<div class="result__body"><h2>Floods reach ...</h2>'
+                f'<a href="//duckduckgo.com/l/?uddg={quote(page, safe="")}&amp;rut=7f">Rain</a></div>'
+                for page in [*self.advertisements, *[self.page] * found]
             )
-            return server.Response(text=f"<html><body>{hit * found}</body></html>", content_type="text/html")
+            return server.Response(text=f"<html><body>{hits}</body></html>", content_type="text/html")
         assert request.query["vqd"] == "4-1234"
         hit = {"title": "Floods reach ...", "url": self.page, "image": self.picture, "source": "Bing"}
         if request.path == "/ddg/i.js":

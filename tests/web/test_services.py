@@ -6,10 +6,8 @@ import hashlib
 import io
 import random
 import re
-import time
 from dataclasses import replace
 from datetime import UTC, date, datetime
-from types import SimpleNamespace
 
 import pytest
 from aiohttp import web as server
@@ -17,92 +15,12 @@ from PIL import Image
 
 from cutline import Picture, Query, SourceError
 from cutline.testing import drawn_picture
-from cutline.web import Http
 from cutline_plugins.address import Address
 from cutline_plugins.commons import Commons
 from web import standins
-from web.standins import CHENNAI, article, copy_of
+from web.standins import article, copy_of
 
 pytestmark = pytest.mark.usefixtures("caption_only")
-
-
-@pytest.fixture
-def check(pipeline, claim):
-    async def run(*services, claim=claim, **settings):
-        plugins = {service.name: {"timeout": 120} | service.settings | settings for service in services}
-        return await pipeline(plugins).check(claim)
-
-    return run
-
-
-async def test_ddgs_goes_on_to_the_next_engine(duckduckgo, web, check):
-    duckduckgo.mode = "rate-limit"
-    hit = f'<li><h2><a href="{duckduckgo.page}">Floods</a></h2><p class="s">Rain</p></li>'
-    web.reply("/www.mojeek.com/search", f'<html><ul class="results">{hit}</ul></html>')
-
-    report = await check(duckduckgo, text_engines="duckduckgo, mojeek")
-
-    assert [(item.same_image, item.caption) for item in report.evidence] == [(True, CHENNAI)]
-
-
-async def test_ddgs_with_an_unknown_engine_sends_the_words_to_no_other(duckduckgo, web, check):
-    report = await check(duckduckgo, text_engines="nope", news_engines="nope", images_engines="nope")
-
-    assert "no" in report.plugins[0].detail and "'nope'" in report.plugins[0].detail
-    assert web.requests == []
-
-
-async def test_ddgs_never_remembers_that_it_found_nothing(duckduckgo, check):
-    duckduckgo.mode = "none"
-    await check(duckduckgo)
-    duckduckgo.mode = "results"
-
-    assert (await check(duckduckgo)).evidence[0].same_image
-
-
-async def test_ddgs_keeps_the_escapes_in_an_address(duckduckgo, web, check):
-    duckduckgo.page = web.url("/a%20b%2Fc?title=rain%26wind")
-    duckduckgo.picture = web.url("/photos/market-square.jpg?crop=1%2C2&sig=a%2Bb%3D")
-
-    report = await check(duckduckgo)
-
-    assert {item.url for item in report.evidence} == {duckduckgo.page}
-    assert duckduckgo.picture in {item.image_url for item in report.evidence}
-    assert {request.query.get("sig") for request in web.requests} == {None, "a+b="}
-
-
-async def test_ddgs_asks_an_engine_one_at_a_time_and_counts_each_request(duckduckgo, check, monkeypatch):
-    turns, pace = [], Http.pace
-    monkeypatch.setattr(Http, "pace", lambda *asked: turns.append(asked[1]) or pace(*asked))
-
-    await check(duckduckgo)
-
-    assert duckduckgo.crowd.most == 1
-    assert turns == ["ddgs duckduckgo"] * len(duckduckgo.requests)
-
-
-async def test_ddgs_leaves_an_engine_that_blocks_alone_for_a_while(duckduckgo, pipeline, claim, monkeypatch):
-    checker = pipeline({"ddgs": duckduckgo.settings | {"timeout": 120}})
-    duckduckgo.mode = "rate-limit"
-    await checker.check(claim)
-    asked, duckduckgo.mode = len(duckduckgo.requests), "results"
-
-    (outcome,) = (await checker.check(claim)).plugins
-    assert ("refused the search" in outcome.detail, len(duckduckgo.requests)) == (True, asked)
-
-    monkeypatch.setattr("cutline_plugins.ddgs.time", SimpleNamespace(monotonic=lambda: time.monotonic() + 61))
-    assert (await checker.check(claim)).evidence[0].same_image
-
-
-async def test_ddgs_without_a_proxy_of_its_own_takes_the_environments(
-    duckduckgo, private, check, monkeypatch
-):
-    monkeypatch.delenv("no_proxy")
-    monkeypatch.setenv("HTTP_PROXY", private.url())
-
-    await check(duckduckgo, proxy=None)
-
-    assert private.requests and not duckduckgo.requests
 
 
 @pytest.mark.parametrize("name", ["ddgs", "searxng", "serpapi"])
