@@ -1,11 +1,13 @@
 """After the user changes the evidence or the caption, the reasoner runs once more."""
 
 import asyncio
+import threading
 from collections import Counter
 from dataclasses import replace
 
 import pytest
 
+from cutline.home.history import History
 from lemma.stand_in import STAGES, Shelf, finding_of, never, pages, refined, run_of
 from parts import plugin, statuses
 from support import wait_for
@@ -108,15 +110,22 @@ async def test_rejecting_the_only_copy_leads_to_the_search_that_was_not_needed(m
     assert run_of(report).questions == tuple(shelf.questions) and statuses(report)["shelf"] == "ok"
 
 
-async def test_changes_in_quick_succession_are_reasoned_about_once(make, endpoint, claim, copies):
+async def test_changes_in_quick_succession_are_reasoned_about_once_however_slow_the_disk(
+    make, endpoint, claim, copies, monkeypatch
+):
     check, _ = await finished(make(Shelf(copies)), claim)
     endpoint.calls.clear()
     endpoint.answers["need_for_outside_knowledge"] = never
     await check.reject("e1")
     await asyncio.to_thread(wait_for, lambda: endpoint.calls)
     endpoint.answers["need_for_outside_knowledge"] = STAGES["need_for_outside_knowledge"]
+    written, save = threading.Event(), History.save
+    monkeypatch.setattr(History, "save", lambda *asked: written.wait(120) and save(*asked))
 
-    await asyncio.gather(check.reject("e2"), check.add_address(HANDED_IN))
+    changes = asyncio.gather(check.reject("e2"), check.add_address(HANDED_IN))
+    await asyncio.to_thread(wait_for, lambda: endpoint.asked("refined_prediction"))
+    written.set()
+    await changes
     report = await check.wait()
 
     assert Counter(endpoint.stages)["refined_prediction"] == 1

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from cutline.check.queue import INTERRUPTED, Job
 from cutline.check.results import Results, carry_results
 from cutline.check.state import CheckState
-from cutline.errors import BadInput, CutlineError, NotFound
+from cutline.errors import CutlineError, NotFound
 from cutline.home.files import StorageError
 from cutline.home.history import History
 from cutline.inputs.claims import read_address, stays_cut, validate
@@ -114,24 +114,18 @@ class Check:
 
     async def add_address(self, address: str) -> None:
         """Hand in a page or picture as evidence. The check runs again, to read and weigh it."""
-        async with self._job.editing() as state:
-            self._job.revise(_revisable(state), read_address(address))
-            await self._job.save(state)
+        await self._job.hand_in(read_address(address))
 
     async def add_results(self, results: Results) -> None:
         """Hand in a page of search results. The check runs again, and keeps those that show the picture."""
-        async with self._job.editing() as state:
-            self._job.revise(_revisable(state), results)
-            await self._job.save(state)
+        await self._job.hand_in(results)
 
     async def reject(self, evidence_id: str, rejected: bool = True) -> None:
         """Set evidence aside, or take it back. The check runs again, to weigh what is left."""
-        async with self._job.editing() as state:
-            if evidence_id not in _revisable(state).items:
+        async with self._job.revising() as state:
+            if evidence_id not in state.items:
                 raise NotFound("This check has no such evidence.")
             (state.rejected.add if rejected else state.rejected.discard)(evidence_id)
-            self._job.revise(state)
-            await self._job.save(state)
 
     async def set_note(self, note: str, previous: str | None = None) -> None:
         """Replace the note. If it is no longer the `previous` one that was edited, both texts are kept."""
@@ -165,9 +159,3 @@ class Check:
 
 def _places(parts: Sequence[Part]) -> list[tuple[Region | None, float | None]]:
     return [(part.region, part.seconds) for part in parts]
-
-
-def _revisable(state: CheckState) -> CheckState:
-    if state.state in ("cancelled", "failed"):
-        raise BadInput("This check did not finish, so its evidence is incomplete. Run it again first.")
-    return state

@@ -14,7 +14,7 @@ from cutline.check.recall import Recall
 from cutline.check.results import Results
 from cutline.check.run import Run
 from cutline.check.state import CheckState
-from cutline.errors import Busy, CutlineError
+from cutline.errors import BadInput, Busy, CutlineError
 from cutline.home.history import History
 from cutline.matching import Matcher
 from cutline.messages import say
@@ -129,7 +129,7 @@ class Job:
         self._work = asyncio.create_task(self._run(state, addresses))
         self._ending = asyncio.create_task(self._end(state, self._work))
 
-    def revise(self, state: CheckState, handed_in: str | Results | None = None) -> None:
+    def _revise(self, state: CheckState, handed_in: str | Results | None = None) -> None:
         """Queue a new score, with an address or a page of results to read first."""
         self._revisions.append(handed_in)
         self._revised.set()
@@ -168,6 +168,26 @@ class Job:
                 if self.state is None:
                     self.lock.close()
 
+    @asynccontextmanager
+    async def revising(self, handed_in: str | Results | None = None) -> AsyncIterator[CheckState]:
+        """Yield the state to change, then queue its revision.
+
+        The next edit does not wait for the disk, so changes made together are reasoned about once.
+        """
+        async with self.editing() as state:
+            if state.state in ("cancelled", "failed"):
+                raise BadInput(
+                    "This check did not finish, so its evidence is incomplete. Run it again first."
+                )
+            yield state
+            self._revise(state, handed_in)
+        await self.save(state)
+
+    async def hand_in(self, handed_in: str | Results) -> None:
+        """Queue a revision that reads an address or a page of results."""
+        async with self.revising(handed_in):
+            pass
+
     async def save(self, state: CheckState) -> None:
         if self.keep:
             await self.queue.storage(History.save, state.stored())
@@ -185,7 +205,7 @@ class Job:
                     if state.finished is None:
                         state.finish("failed", INTERRUPTED)
                     else:
-                        self.revise(state)
+                        self._revise(state)
                     await self.save(state)
         return await self.queue.storage(History.report, self.id)
 
