@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from cutline import Claim, Evidence, Review
 from cutline.measure.accuracy.cases import read_cases
+from cutline_plugins.ccn import judging
 from cutline_plugins.ccn.batching import batch
 from cutline_plugins.ccn.bundle import SHIPPED, Bundle
 from cutline_plugins.ccn.relations import MEMORIES
@@ -139,7 +140,7 @@ async def test_a_confirmed_copy_needs_no_picture_similarity(check):
     assert (await check([differing]))[1].score > 0.7
 
 
-async def test_a_live_check_embeds_the_other_pictures_as_training_does(check, photos):
+async def test_another_picture_on_the_captions_subject_counts_against_it(check, photos):
     claim = Claim(picture=photos["rocket"], caption="A rocket stands on its launch pad at Cape Canaveral.")
     story = Evidence(found_by="caption", title="Rocket waits on the launch pad at Cape Canaveral")
 
@@ -149,6 +150,46 @@ async def test_a_live_check_embeds_the_other_pictures_as_training_does(check, ph
 
     assert other.score > unseen.score
     assert other.evidence
+
+
+async def test_other_pictures_are_embedded_only_where_they_could_change_the_finding(
+    check, photos, models, monkeypatch
+):
+    story = Evidence(found_by="caption", title="Rocket waits on the launch pad at Cape Canaveral")
+    others = [
+        replace(story, url=f"https://{name}.example/", picture=photos[name]) for name in ("cat", "coffee")
+    ]
+    copy = Evidence(
+        found_by="image", picture=photos["rocket"], caption="A rocket on its pad at Baikonur, Kazakhstan."
+    )
+    claim = Claim(picture=photos["rocket"], caption="A rocket stands on its launch pad at Cape Canaveral.")
+
+    async def judged(evidence):
+        models.forget()
+        before = models.usage()["pictures"]["items"]
+        finding = (await check(evidence, claim))[1]
+        return finding, models.usage()["pictures"]["items"] - before
+
+    (settled, few), (_, all_three) = await judged([copy, *others]), await judged(others)
+    monkeypatch.setattr(judging, "_WORTH_A_LOOK", 0)
+    exact, looked = await judged([copy, *others])
+
+    assert (few, all_three, looked) == (1, 3, 3)
+    assert (settled.stance, settled.text) == (exact.stance, exact.text)
+    assert settled.score == pytest.approx(exact.score, abs=0.025)
+
+
+@given(seed=st.integers(0, 10_000), count=st.integers(1, 8))
+def test_for_any_relations_a_likeness_never_raises_the_score(seed, count):
+    random = np.random.default_rng(seed)
+    slots = {name: random.random((count, 1 + len(row)), np.float32) for name, row in MEMORIES.items()}
+    slots["prior"] = np.array(random.normal(), np.float32)
+    liker = slots["pictures"].copy()
+    liker[:, 1 + MEMORIES["pictures"].index("likeness")] += random.random(count) / 2
+
+    before, after = Bundle(SHIPPED).network(batch([slots, slots | {"pictures": liker}]))["shift"]
+
+    assert after <= before + 1e-6
 
 
 async def test_a_photo_and_its_recorded_similarity_give_much_the_same_score(check, shared):

@@ -12,9 +12,12 @@ from cutline_plugins.ccn.batching import batch
 from cutline_plugins.ccn.bundle import SHIPPED, Bundle
 from cutline_plugins.ccn.embeddings import Embedder, Pair, with_domains
 from cutline_plugins.ccn.explaining import CITED, NOTHING_FOUND, explain, probability, shares, stance_at
-from cutline_plugins.ccn.relations import MEMORIES, inputs, relate
+from cutline_plugins.ccn.relations import MEMORIES, NEAR_COPY, Related, inputs, relate, with_likenesses
 
 Judge = Callable[[Claim, Sequence[Evidence]], Awaitable[Finding]]
+
+_WORTH_A_LOOK = 0.05
+"""How far the score must be able to move for other pictures to be embedded, when nothing else could."""
 
 
 def open_judge(folder: Path | None, host: Host) -> Judge:
@@ -30,11 +33,27 @@ def open_judge(folder: Path | None, host: Host) -> Judge:
 
 
 async def _on_relations(bundle: Bundle, host: Host, claim: Claim, evidence: Sequence[Evidence]) -> Finding:
+    """Embedding other pictures costs more than all the rest, so it waits until it could change the finding.
+
+    The score only falls as a likeness rises, so the least and the most that they could be bound it.
+    """
     fit, items = await relate(host, claim, evidence)
-    outputs = await asyncio.to_thread(
-        bundle.network, batch([inputs(fit, items, bundle.manifest["relations"])])
-    )
-    return explain(fit, items, {name: value[0] for name, value in outputs.items()}, *bundle.thresholds)
+    if any(item.unseen for item in items):
+        guesses = [[item.assuming(NEAR_COPY[0] * share) for item in items] for share in (0, 0.5, 1)]
+        least, middle, most = await asyncio.to_thread(_findings, bundle, fit, guesses)
+        agree = len({(one.stance, one.category, one.text) for one in (least, middle, most)}) == 1
+        if agree and abs((least.score or 0) - (most.score or 0)) < _WORTH_A_LOOK:
+            return middle
+        items = await with_likenesses(host.models, claim, items)
+    return (await asyncio.to_thread(_findings, bundle, fit, [items]))[0]
+
+
+def _findings(bundle: Bundle, fit: float | None, examples: Sequence[Sequence[Related]]) -> list[Finding]:
+    outputs = bundle.network(batch([inputs(fit, items, bundle.manifest["relations"]) for items in examples]))
+    return [
+        explain(fit, items, {name: value[row] for name, value in outputs.items()}, *bundle.thresholds)
+        for row, items in enumerate(examples)
+    ]
 
 
 class _OnEmbeddings:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cutline import Claim, Comparison, Evidence, Host, Models
+from cutline import Claim, Comparison, Evidence, Host, Models, Picture
 from cutline_plugins.ccn.bundle import Arrays
 
 _DISPUTES = ("denial", "title_asserted", "review_asserted", "only_disputed")
@@ -54,7 +54,7 @@ RELATED_IN_OTHER_WORDS = (0.5, 0.6)
 NEAR_COPY = (0.93, 0.975)
 """The likenesses between which a recorded picture counts as a copy. A live check compares pixels."""
 COMPARED = 4
-"""Of the results that show another picture, only so many, the nearest in meaning, have it embedded."""
+"""Of the results that show another picture, only so many, the nearest in meaning, have it compared."""
 _TITLE_CHARACTERS = 30
 _SITE_NAME = re.compile(r" \| .*| [-–—] (?:\S+ ?){1,3}$")
 _FILLER = re.compile(
@@ -67,6 +67,15 @@ class Related:
     evidence: Evidence
     comparison: Comparison
     relations: dict[str, float]
+    unseen: Picture | None = None
+    """A picture that is no copy, and whose `likeness` is not known until `with_likenesses` embeds it."""
+
+    def assuming(self, likeness: float) -> Related:
+        """The item as it would be if its unseen picture had that likeness."""
+        if self.unseen is None:
+            return self
+        relations = self.relations | {"likeness": min(likeness, NEAR_COPY[0])}
+        return replace(self, relations=relations, unseen=None)
 
 
 async def relate(
@@ -83,14 +92,29 @@ async def relate(
     fit, comparisons = await asyncio.gather(_fit(host.models, claim), host.language.compare(claim, plain))
     if fit is not None and fit < 0.5 and not host.models.reads(claim.caption):
         fit = None  # A loose fit says nothing of a script that the picture model cannot read.
-    likenesses = await _likenesses(host.models, claim, evidence, comparisons)
+    likenesses, unseen = _likenesses(host.models, claim, evidence, comparisons)
     by_image = {page_of(item) for item in evidence if item.found_by == "image" and item.shows_picture}
     by_caption = {page_of(item) for item in evidence if item.found_by == "caption"}
     both_ways = (by_image & by_caption) - {""}
     return fit, [
-        Related(item, comparison, _relations(claim, item, comparison, likeness, page_of(item) in both_ways))
-        for item, comparison, likeness in zip(evidence, comparisons, likenesses, strict=True)
+        Related(
+            item,
+            comparison,
+            _relations(claim, item, comparison, likenesses[index], page_of(item) in both_ways),
+            item.picture if index in unseen else None,
+        )
+        for index, (item, comparison) in enumerate(zip(evidence, comparisons, strict=True))
     ]
+
+
+async def with_likenesses(models: Models, claim: Claim, items: Sequence[Related]) -> list[Related]:
+    """The items, once their unseen pictures have been embedded and compared with the claim's."""
+    unseen = [item.unseen for item in items if item.unseen]
+    if not unseen or claim.picture is None:
+        return list(items)
+    ours, *theirs = await models.embed_pictures([claim.picture, *unseen])
+    likenesses = (models.likeness(float(ours @ row)) for row in theirs)
+    return [item.assuming(next(likenesses)) if item.unseen else item for item in items]
 
 
 async def _fit(models: Models, claim: Claim) -> float | None:
@@ -105,10 +129,10 @@ async def _fit(models: Models, claim: Claim) -> float | None:
     return models.fit(float(pictures[0] @ captions[0]))
 
 
-async def _likenesses(
+def _likenesses(
     models: Models, claim: Claim, evidence: Sequence[Evidence], comparisons: Sequence[Comparison]
-) -> list[float | None]:
-    """How like the claim's each result's picture is, on one scale, be it recorded or embedded now."""
+) -> tuple[list[float | None], set[int]]:
+    """How like the claim's each result's picture is, and the indices of those at 0 for want of a look."""
     found: list[float | None] = [None] * len(evidence)
     others = []
     for index, item in enumerate(evidence):
@@ -121,14 +145,14 @@ async def _likenesses(
         ):
             others.append(index)
     others.sort(key=lambda index: -_closeness(comparisons[index]))
+    unseen = set()
     for rank, index in enumerate(others):
-        picture = evidence[index].picture
         if rank >= COMPARED or not _bears(evidence[index], comparisons[index]):
             found[index] = None
-        elif found[index] is None and picture and claim.picture:
-            ours, theirs = await models.embed_pictures([claim.picture, picture])
-            found[index] = min(models.likeness(float(ours @ theirs)), NEAR_COPY[0])
-    return found
+        elif found[index] is None:
+            found[index] = 0.0
+            unseen.add(index)
+    return found, unseen
 
 
 def _closeness(comparison: Comparison) -> float:

@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from cutline import BadInput, Checker, Claim, CutlineError, Evidence, Report, read_rows
 from cutline.measure.accuracy.cases import Case
-from cutline_plugins.ccn.relations import Related, relate
+from cutline_plugins.ccn.relations import Related, relate, with_likenesses
 from cutline_plugins.ccn.scorer import weighable
 
 Rewordings = dict[str, list[tuple[str, str]]]
@@ -52,6 +52,7 @@ async def gather(checker: Checker, cases: Sequence[Case], rewordings: Rewordings
             if run.status in ("failed", "timed-out"):
                 raise CutlineError(f"Case {case.id}: {run.name} {run.status}. {run.detail}")
         fit, related = await relate(host, report.claim, weighable(report.evidence))
+        related = await with_likenesses(host.models, report.claim, related)
         report = replace(report, claim=replace(report.claim, picture=None))
         examples.append(
             Example(
