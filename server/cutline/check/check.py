@@ -12,7 +12,8 @@ from cutline.check.state import CheckState
 from cutline.errors import CutlineError, NotFound
 from cutline.home.files import StorageError
 from cutline.home.history import History
-from cutline.inputs.claims import read_address, stays_cut, validate
+from cutline.inputs.claims import read_address, validate
+from cutline.inputs.cut_off import stays_cut
 from cutline.inputs.notes import edited_note, read_rating
 from cutline.pictures import Picture
 from cutline.values import Part, Region, Report

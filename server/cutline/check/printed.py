@@ -9,6 +9,7 @@ import regex
 from cutline.check.screenshots import picture_in, read_post
 from cutline.check.state import CheckState
 from cutline.errors import CutlineError
+from cutline.inputs.cut_off import ends_in_more
 from cutline.language.searching import Searches
 from cutline.models import ocr
 from cutline.pictures import Picture
@@ -49,7 +50,8 @@ async def _read_screenshot(state: CheckState, picture: Picture) -> bool:
     if filmed or (post := await ocr.in_turn(read_post, picture)) is None:
         return False
     parts = claim.parts or await asyncio.to_thread(picture_in, picture, post.region)
-    state.claim = replace(claim, caption=post.words, posted=claim.posted or post.posted, parts=parts)
+    posted, cut = claim.posted or post.posted, ends_in_more(post.words)
+    state.claim = replace(claim, caption=post.words, caption_cut=cut, posted=posted, parts=parts)
     state.caption_from = SCREENSHOT
     return post.unread
 

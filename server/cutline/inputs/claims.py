@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BeforeValidator
 from cutline import limits
 from cutline.errors import BadInput, TooLarge
 from cutline.home.settings import web_address
+from cutline.inputs.cut_off import ends_in_more
 from cutline.inputs.dates import parse_date
 from cutline.messages import say
 from cutline.pictures import Picture
@@ -113,12 +114,8 @@ def validate(claim: Claim) -> Claim:
     for picture in filter(None, (claim.picture, *(part.picture for part in claim.parts))):
         picture.check()
     caption = _INVISIBLE.sub("", claim.caption).replace("\r\n", "\n").replace("\u00a0", " ")
-    return replace(claim, caption=unicodedata.normalize("NFC", caption).strip())
-
-
-def stays_cut(claim: Claim, edited: str) -> bool:
-    """Whether a caption is still cut off after an edit: it was, and it still ends as it did or trails off."""
-    return claim.caption_cut and edited.rstrip().endswith((claim.caption[-20:], "…", "..."))
+    caption = unicodedata.normalize("NFC", caption).strip()
+    return replace(claim, caption=caption, caption_cut=claim.caption_cut or ends_in_more(caption))
 
 
 def _with_scenes(claim: Claim, scenes: Sequence[tuple[float, Picture]]) -> Claim:
