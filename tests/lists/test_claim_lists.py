@@ -58,6 +58,8 @@ def test_the_picture_and_caption_are_found_under_other_names(claims, text, as_wo
         ("photo,Claim,Description", 'the caption could be in "Claim" or "Description"', "caption=claim"),
         ("Photo,Claim made,Description", '"Claim made" or "Description"', "caption=B"),
         ("Foto,Texto del tuit,Descripción", '"Texto del tuit" or "Descripción"', "caption=B"),
+        ("Photo,What they say,Original caption", '"What they say" or "Original caption"', "caption=B"),
+        ("Foto,Lo que dicen,Leyenda real", '"Lo que dicen" or "Leyenda real"', "caption=B"),
         ("Kuva,Väite,Huomiot", 'the caption could be in "Väite" or "Huomiot"', "caption=Väite"),
         ("Photo claims, June\nKuva,Väite,Huomiot", '"Väite" or "Huomiot"', "caption=B"),
         ("image,caption,Caption", "as in --column caption=B", "caption=B"),

@@ -33,6 +33,10 @@ _SYNONYMS = {
         afirmação texte affirmation allégation testo behauptung tekst bewering metin iddia teks
         klaim текст пост утверждение نص النص منشور المنشور ادعاء الادعاء متن טקסט दावा 配文 文字 本文
     """,
+    "true": """
+        true real actual correct corrected original originale source agency our verdadero verdadera
+        verdadeiro verdadeira vrai vraie оригинальная исходная настоящая الأصلي
+    """,
     "date": """
         date fecha fecha_de_publicación data data_de_publicação date_de_publication datum tarih
         tanggal дата дата_публикации تاريخ التاريخ تاريخ_النشر תאריך तारीख 日期 日付 날짜
