@@ -20,6 +20,6 @@ onSearch(async (search) => {
 /** @param {any} message @param {chrome.runtime.MessageSender} sender */
 export async function answerApp({ action, check, engine, to }, { url, tab }) {
   if (!tab || !(await isAppPage(url))) throw new Error(t("The extension is not paired with this server."));
-  if (action === "search") await startSearch(check, engine, tab);
+  if (action === "search") await startSearch(check, engine, tab, { agreed: true });
   if (action === "move") moveSearches(check, to);
 }

@@ -4,7 +4,7 @@ import { t } from "../lib/language.js";
 import { answerApp } from "./app.js";
 import { answerContent, verify } from "./capturing.js";
 import { answerFrame, attachFrame } from "./relay.js";
-import { addPage, checkSearchedIn, forgetSearches } from "./searching.js";
+import { addPage, answerAccess, checkSearchedIn, forgetSearches } from "./searching.js";
 import { forgetSessions } from "./sessions.js";
 
 const MENU = "verify-image";
@@ -59,6 +59,7 @@ async function answerPopup({ type, tab, check }) {
 async function answer(message, sender) {
   const page = pageOf(sender);
   if (page === "/popup.html") return answerPopup(message);
+  if (page === "/access.html") return answerAccess(message, sender);
   if (message.type === "app") return answerApp(message, sender);
   return page ? answerFrame(message, sender, page) : answerContent(message, sender);
 }

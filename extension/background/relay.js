@@ -79,15 +79,16 @@ export async function answerFrame({ key, type, action, parameters, height, blurr
   if (type === "blur")
     return blurred === undefined ? Boolean(await store.read("blurred")) : store.write("blurred", blurred);
   if (type === "options") return chrome.runtime.openOptionsPage();
-  if (type === "search" && session.id && sender.tab) return startSearch(session.id, engine, sender.tab);
+  // A page can draw a decoy over its frames, so a click in one is no consent.
+  const agreed = sender.frameId === 0;
+  if (type === "search" && session.id && sender.tab)
+    return startSearch(session.id, engine, sender.tab, { agreed });
   if (type === "history") {
     return void (await chrome.tabs.create({ url: `${await address()}/app/app.html#${session.id ?? ""}` }));
   }
   const name = ACTIONS.find((known) => known === action);
   if (!name) throw new Error(`Unknown action: ${action}`);
-  // A page can draw a decoy over its frames, so a click in one is no consent.
-  if (name === "acceptOffer" && sender.frameId !== 0)
-    throw new Error("Consent is given on the options page.");
+  if (name === "acceptOffer" && !agreed) throw new Error("Consent is given on the options page.");
   const { check } = watch(session);
   return Reflect.apply(check[name], check, parameters);
 }

@@ -22,6 +22,8 @@ const MOST_BARE = 20;
 const listeners = new Set();
 /** @type {Set<Search>} */
 const underWay = new Set();
+/** A new tab's page may load before its check has been stored. @type {Promise<unknown> | undefined} */
+let opening;
 
 /** @param {(search: Search) => unknown} listener Told of each step of every search. */
 export const onSearch = (listener) => void listeners.add(listener);
@@ -52,20 +54,51 @@ export async function forgetSearches(tab) {
 }
 
 /**
- * Opens the engine beside the user's tab, and leaves the search running. Throws if it cannot begin.
+ * Opens the engine beside the user's tab and leaves the search running, or opens the page that asks first.
+ * Throws if it cannot begin.
  * @param {string} check @param {unknown} id The engine's. @param {chrome.tabs.Tab} beside
+ * @param {{agreed: boolean}} click Whether it was made where no web page can disguise the button.
  */
-export async function startSearch(check, id, beside) {
+export async function startSearch(check, id, beside, { agreed }) {
   const engine = engineNamed(id);
-  await refuseOffline();
-  const picture = await toDataUrl(await server.picture(check));
-  // Firefox lets only a page of our own ask for access, and neither the panel's frame nor this script.
-  const allowed = await chrome.permissions.contains(accessTo(engine));
+  const picture = await pictureToSend(check);
+  const allowed = agreed && (await chrome.permissions.contains(accessTo(engine)));
   const url = allowed ? engine.start : chrome.runtime.getURL(`access.html#${engine.id}`);
   const hasTabs = (await chrome.windows.get(beside.windowId)).type === "normal";
   const place = hasTabs ? { windowId: beside.windowId, index: beside.index + 1, openerTabId: beside.id } : {};
-  const { id: tab = chrome.tabs.TAB_ID_NONE } = await chrome.tabs.create({ url, ...place });
-  await store.write(`search:${tab}`, { tab, check });
+  const opened = chrome.tabs.create({ url, ...place }).then(async ({ id: tab = chrome.tabs.TAB_ID_NONE }) => {
+    await store.write(`search:${tab}`, { tab, check });
+    return tab;
+  });
+  opening = opened.catch(() => {});
+  const tab = await opened;
+  if (allowed) begin(check, engine, tab, picture);
+}
+
+/**
+ * Gives the page that asks its picture, or begins the search that the user has agreed to there.
+ * @param {{type: string, engine?: string}} message @param {chrome.runtime.MessageSender} sender
+ */
+export async function answerAccess({ type, engine: id }, sender) {
+  const tab = sender.tab?.id ?? chrome.tabs.TAB_ID_NONE;
+  await opening;
+  const check = await checkSearchedIn(tab);
+  if (!check) throw new Error(t("Nothing was sent."));
+  const picture = await pictureToSend(check);
+  if (type === "picture") return picture;
+  const engine = engineNamed(id);
+  await chrome.tabs.update(tab, { url: engine.start });
+  return begin(check, engine, tab, picture);
+}
+
+/** @param {string} check */
+async function pictureToSend(check) {
+  await refuseOffline();
+  return toDataUrl(await server.picture(check));
+}
+
+/** @param {string} check @param {Engine} engine @param {number} tab @param {string} picture */
+function begin(check, engine, tab, picture) {
   /** @type {Search} */
   const search = { check, source: engine.name };
   underWay.add(search);

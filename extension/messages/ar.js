@@ -112,6 +112,8 @@ export default {
   "Correct the caption: {name}": "تصحيح الوصف: {name}",
   "Correct the words, date or picture": "تصحيح النص أو التاريخ أو الصورة",
   "Credit: {credit}": "المصوّر أو المصدر: {credit}",
+  "Cutline asks again here, because a web page can disguise the buttons of the panel.":
+    "يسأل Cutline هنا مرة أخرى لأن صفحة الويب يمكنها تمويه أزرار اللوحة.",
   "Cutline compares a caption with sources. It does not detect editing or generated pictures, except by comparing copies.":
     "يقارن Cutline الوصف بالمصادر. ولا يكشف الصور المعدَّلة أو المولَّدة إلا بمقارنة النسخ.",
   "Cutline could not read this picture. {reason}": "تعذّر على Cutline قراءة هذه الصورة. {reason}",
@@ -275,8 +277,6 @@ export default {
   "Nothing was found. That counts neither for nor against the caption.":
     "لم يُعثر على شيء. وهذا لا يُحسب للوصف ولا عليه.",
   "Nothing was sent.": "لم يُرسل شيء.",
-  "Nothing was sent. To search, Cutline needs access to {sites}.":
-    "لم يُرسل شيء. للبحث يحتاج Cutline إلى الوصول إلى {sites}.",
   "Nothing yet.": "لا شيء بعد.",
   "Notifications to your team": "إشعارات فريقك",
   "offline mode": "وضع عدم الاتصال",

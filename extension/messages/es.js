@@ -106,6 +106,8 @@ export default {
   "Correct the caption: {name}": "Corregir el pie de foto: {name}",
   "Correct the words, date or picture": "Corregir el texto, la fecha o la imagen",
   "Credit: {credit}": "Crédito: {credit}",
+  "Cutline asks again here, because a web page can disguise the buttons of the panel.":
+    "Cutline vuelve a preguntar aquí porque una página web puede camuflar los botones del panel.",
   "Cutline compares a caption with sources. It does not detect editing or generated pictures, except by comparing copies.":
     "Cutline compara un pie de foto con fuentes. No detecta imágenes editadas o generadas, salvo comparando copias.",
   "Cutline could not read this picture. {reason}": "Cutline no pudo leer esta imagen. {reason}",
@@ -270,8 +272,6 @@ export default {
   "Nothing was found. That counts neither for nor against the caption.":
     "No se encontró nada. Eso no cuenta ni a favor ni en contra del pie de foto.",
   "Nothing was sent.": "No se envió nada.",
-  "Nothing was sent. To search, Cutline needs access to {sites}.":
-    "No se envió nada. Para buscar, Cutline necesita acceso a {sites}.",
   "Nothing yet.": "Nada todavía.",
   "Notifications to your team": "Avisos a tu equipo",
   "offline mode": "modo sin conexión",

@@ -106,6 +106,8 @@ export default {
   "Correct the caption: {name}": "Corriger la légende : {name}",
   "Correct the words, date or picture": "Corriger le texte, la date ou l’image",
   "Credit: {credit}": "Crédit : {credit}",
+  "Cutline asks again here, because a web page can disguise the buttons of the panel.":
+    "Cutline redemande ici, car une page web peut maquiller les boutons du panneau.",
   "Cutline compares a caption with sources. It does not detect editing or generated pictures, except by comparing copies.":
     "Cutline compare une légende à des sources. Il ne détecte pas les images retouchées ou générées, sauf en comparant des copies.",
   "Cutline could not read this picture. {reason}": "Cutline n’a pas pu lire cette image. {reason}",
@@ -270,8 +272,6 @@ export default {
   "Nothing was found. That counts neither for nor against the caption.":
     "Rien n’a été trouvé. Cela ne plaide ni pour ni contre la légende.",
   "Nothing was sent.": "Rien n’a été envoyé.",
-  "Nothing was sent. To search, Cutline needs access to {sites}.":
-    "Rien n’a été envoyé. Pour chercher, Cutline doit accéder à {sites}.",
   "Nothing yet.": "Rien pour l’instant.",
   "Notifications to your team": "Notifications à votre équipe",
   "offline mode": "mode hors ligne",

@@ -105,6 +105,8 @@ export default {
   "Correct the caption: {name}": "Corrigir a legenda: {name}",
   "Correct the words, date or picture": "Corrigir o texto, a data ou a imagem",
   "Credit: {credit}": "Crédito: {credit}",
+  "Cutline asks again here, because a web page can disguise the buttons of the panel.":
+    "O Cutline pergunta de novo aqui porque uma página da web pode disfarçar os botões do painel.",
   "Cutline compares a caption with sources. It does not detect editing or generated pictures, except by comparing copies.":
     "O Cutline compara uma legenda com fontes. Ele não detecta imagens editadas ou geradas, a não ser comparando cópias.",
   "Cutline could not read this picture. {reason}": "O Cutline não conseguiu ler esta imagem. {reason}",
@@ -268,8 +270,6 @@ export default {
   "Nothing was found. That counts neither for nor against the caption.":
     "Nada foi encontrado. Isso não conta nem a favor nem contra a legenda.",
   "Nothing was sent.": "Nada foi enviado.",
-  "Nothing was sent. To search, Cutline needs access to {sites}.":
-    "Nada foi enviado. Para buscar, o Cutline precisa de acesso a {sites}.",
   "Nothing yet.": "Nada ainda.",
   "Notifications to your team": "Notificações à sua equipe",
   "offline mode": "modo off-line",

@@ -108,6 +108,8 @@ export default {
   "Correct the caption: {name}": "Исправить подпись: {name}",
   "Correct the words, date or picture": "Исправить текст, дату или изображение",
   "Credit: {credit}": "Автор: {credit}",
+  "Cutline asks again here, because a web page can disguise the buttons of the panel.":
+    "Cutline спрашивает здесь ещё раз, потому что веб-страница может замаскировать кнопки панели.",
   "Cutline compares a caption with sources. It does not detect editing or generated pictures, except by comparing copies.":
     "Cutline сравнивает подпись с источниками. Изменённые или сгенерированные изображения он выявляет только сравнением копий.",
   "Cutline could not read this picture. {reason}": "Cutline не смог прочитать это изображение. {reason}",
@@ -273,8 +275,6 @@ export default {
   "Nothing was found. That counts neither for nor against the caption.":
     "Ничего не найдено. Это не говорит ни в пользу подписи, ни против неё.",
   "Nothing was sent.": "Ничего не отправлено.",
-  "Nothing was sent. To search, Cutline needs access to {sites}.":
-    "Ничего не отправлено. Для поиска Cutline нужен доступ к {sites}.",
   "Nothing yet.": "Пока ничего.",
   "Notifications to your team": "Уведомления для команды",
   "offline mode": "автономный режим",

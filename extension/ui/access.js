@@ -1,15 +1,36 @@
-// Asks for access to one engine's pages, for a search that began where the browser lets nobody ask.
+// Asks before a picture goes to an engine: where the browser has yet to grant access to that engine's pages,
+// and for every search that began in a frame, which a web page can disguise.
 
 import { accessTo, engineNamed } from "../lib/engines.js";
 import { listOf, t } from "../lib/language.js";
 import { button, byId, fill, h, outcomeLine } from "./dom.js";
+import { ask } from "./link.js";
+
+/** The page must be in sight this long, so that the second half of a double click elsewhere agrees to nothing. */
+const SHOWN_MILLISECONDS = 700;
 
 const engine = engineNamed(location.hash.slice(1));
+const granted = await chrome.permissions.contains(accessTo(engine));
 const outcome = outcomeLine();
+const picture = h("img", { class: "to-send", alt: t("The picture being checked"), hidden: true });
+const label = granted
+  ? t("Send picture to {engine}", { engine: engine.name })
+  : t("Allow, and send the picture to {engine}", { engine: engine.name });
+const agree = button(label, () => outcome.attempt(send), "primary");
+let sending = false;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let timer;
 
-async function allow() {
-  if (!(await chrome.permissions.request(accessTo(engine)))) throw new Error(t("Nothing was sent."));
-  location.replace(engine.start);
+async function send() {
+  if (sending) return;
+  sending = true;
+  try {
+    if (!(await chrome.permissions.request(accessTo(engine)))) throw new Error(t("Nothing was sent."));
+    await ask("send", { engine: engine.id });
+  } catch (error) {
+    sending = false;
+    throw error;
+  }
 }
 
 async function cancel() {
@@ -17,27 +38,30 @@ async function cancel() {
   if (tab?.id) await chrome.tabs.remove(tab.id);
 }
 
+function delayAgreement() {
+  agree.disabled = true;
+  clearTimeout(timer);
+  if (!document.hidden) timer = setTimeout(() => (agree.disabled = false), SHOWN_MILLISECONDS);
+}
+
+await outcome.attempt(async () => void Object.assign(picture, { src: await ask("picture"), hidden: false }));
+delayAgreement();
+document.addEventListener("visibilitychange", delayAgreement);
 fill(
   byId("question"),
   h("p", "brand", h("img", { src: "icons/logo.svg", alt: "" }), "Cutline"),
   h("h1", {}, t("Search with {engine}", { engine: engine.name })),
+  picture,
   h(
     "p",
     {},
-    t(
-      "To upload the picture and read the results, Cutline needs access to {sites}. Your browser asks once.",
-      { sites: listOf(engine.hosts) },
-    ),
+    granted
+      ? t("Cutline asks again here, because a web page can disguise the buttons of the panel.")
+      : t(
+          "To upload the picture and read the results, Cutline needs access to {sites}. Your browser asks once.",
+          { sites: listOf(engine.hosts) },
+        ),
   ),
-  h(
-    "div",
-    "row",
-    button(
-      t("Allow, and send the picture to {engine}", { engine: engine.name }),
-      () => outcome.attempt(allow),
-      "primary",
-    ),
-    button(t("Cancel"), cancel),
-  ),
+  h("div", "row", agree, button(t("Cancel"), cancel)),
   outcome.element,
 );

@@ -1,8 +1,7 @@
 // The panel: a check's report, in a frame beside the picture or in a window of its own.
 
 import { ACTIONS } from "../lib/check.js";
-import { accessTo } from "../lib/engines.js";
-import { listOf, t } from "../lib/language.js";
+import { t } from "../lib/language.js";
 import { blurSwitch } from "./blur.js";
 import { byId, iconButton } from "./dom.js";
 import { ask, listen, tellOverlay } from "./link.js";
@@ -15,14 +14,7 @@ const relayed = ACTIONS.map((action) => [
 const framed = window !== top;
 
 /** @type {import("./report.js").StartSearch} */
-async function search(engine) {
-  // Firefox gives a frame no way to ask. There the search's tab does.
-  if (chrome.permissions && !(await chrome.permissions.request(accessTo(engine)))) {
-    const sites = listOf(engine.hosts);
-    throw new Error(t("Nothing was sent. To search, Cutline needs access to {sites}.", { sites }));
-  }
-  await ask("search", { engine: engine.id });
-}
+const search = (engine) => ask("search", { engine: engine.id });
 
 // A page can draw a decoy over its frames, so a click in one is not taken as consent.
 const chooseSources = framed ? () => ask("options") : undefined;

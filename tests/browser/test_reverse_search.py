@@ -28,6 +28,12 @@ from support import Server
 
 CAPTION = FALSE.replace("rocket", "launcher")  # The newsroom's own desk does not know this one.
 FIELDS = {"Google Lens": "encoded_image", "Bing": "imageBin", "Yandex": "upfile", "TinEye": "image"}
+# It lies over everything, the panel too, and lets clicks through.
+DECOY = """() => {
+    document.body.insertAdjacentHTML("beforeend", `<div id="decoy" popover="manual"
+        style="inset: 0 0 0 660px; width: auto; height: auto; pointer-events: none">Click to go on</div>`);
+    decoy.showPopover();
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -72,11 +78,19 @@ def unverified(chromium, server):
     return panel
 
 
-def send(chromium, frame, name):
-    """Returns the engine's tab."""
+def press(chromium, frame, name):
+    """Returns the tab that an engine's button opens."""
     with chromium.context.expect_page() as opened:
         frame.get_by_role("button", name=f"Send picture to {name}").click()
     return opened.value
+
+
+def send(chromium, panel, name):
+    """Presses an engine's button and agrees. Returns the engine's tab."""
+    tab = press(chromium, panel, name)
+    tab.get_by_role("button", name=f"picture to {name}").click()
+    tab.wait_for_url(lambda url: url.startswith("http:"), wait_until="commit")
+    return tab
 
 
 def misleading(frame, server):
@@ -94,7 +108,7 @@ def assert_found(report, engines, name, photos):
 
 
 @pytest.mark.parametrize("name", ["Bing", "Yandex", "TinEye"])  # The next test has Google Lens.
-def test_one_click_brings_an_engines_results_into_the_check(chromium, server, engines, photos, name):
+def test_a_search_brings_an_engines_results_into_the_check(chromium, server, engines, photos, name):
     panel = unverified(chromium, server)
     before = finished(panel, server)["id"]
     assert engines.visits() == []
@@ -106,6 +120,47 @@ def test_one_click_brings_an_engines_results_into_the_check(chromium, server, en
     assert_found(report, engines, name, photos)
     expect(panel.locator(".search")).to_have_text(f"{name}3 results read")
     expect(panel.locator(".compared")).to_contain_text("this picture is in 1 of 3 results")
+
+
+def test_a_click_that_the_page_wins_with_a_decoy_sends_nothing(chromium, server, engines, photos):
+    granted = {"origins": [f"http://{host}/*" for host in HOSTS["Bing"]]}
+    assert chromium.options().evaluate("access => chrome.permissions.request(access)", granted)
+    panel = unverified(chromium, server)
+    panel.get_by_role("button", name="Send picture to Bing").hover()
+    panel.page.evaluate(DECOY)
+
+    with chromium.context.expect_page() as opened:
+        panel.page.mouse.down()
+        panel.page.mouse.up()
+
+    tab = opened.value
+    expect(tab.get_by_role("button", name="Send picture to Bing")).to_be_enabled()
+    assert difference(tab.get_by_alt_text("being checked").screenshot(), photos["rocket"].data) < 10
+    assert serious_problems(tab) == []
+    assert (engines.visits(), len(engines.uploads)) == ([], 0)
+
+    # Nor is it agreement to go on to the engine in that tab, or to send the question's answer from the panel.
+    answer = "chrome.runtime.sendMessage({key: location.hash.slice(1), type: 'send', engine: 'bing'})"
+    assert "error" in panel.evaluate(answer)
+    tab.goto(tab.evaluate("import('./lib/engines.js').then(it => it.engineNamed('bing').start)"))
+    send(chromium, panel, "TinEye")
+    expect(panel.locator(".search")).to_have_text("TinEye3 results read")
+    assert [field for _, field, *_ in engines.uploads] == [FIELDS["TinEye"]]
+
+
+def test_the_question_takes_no_answer_in_its_first_moments(chromium, server, engines):
+    tab = press(chromium, unverified(chromium, server), "Bing")
+    agree = tab.get_by_role("button", name="picture to Bing")
+    agree.wait_for()
+    tab.add_init_script(
+        """new MutationObserver(() => window.locked ??= document.querySelector("button")?.disabled)
+            .observe(document, {subtree: true, childList: true})"""
+    )
+
+    tab.reload()
+
+    expect(agree).to_be_enabled()
+    assert tab.evaluate("locked") is True
 
 
 @pytest.mark.parametrize(
@@ -185,7 +240,7 @@ def test_a_picture_pasted_on_the_servers_page_can_be_searched(chromium, server, 
     choose(page, photos["rocket"])
     assert submit(page, server, CAPTION)["verdict"] == "unverified"
 
-    tab = send(chromium, page, "Bing")
+    tab = press(chromium, page, "Bing")
     allow = tab.get_by_role("button", name="Allow")
     expect(allow.or_(tab.get_by_text("Telescopes"))).to_be_visible()
     if allow.is_visible():  # Unless an earlier test has asked for Bing.
@@ -200,6 +255,7 @@ def test_the_browser_asks_for_that_engine_alone_and_a_refusal_sends_nothing(
     chromium = launch(display=display, extension=extension)
     chromium.pair(server)
     desktop, panel = Desktop(display, chromium), unverified(chromium, server)
+    tab = press(chromium, panel, "TinEye")
 
     def dimmed():
         """The prompt darkens the window behind it."""
@@ -207,13 +263,13 @@ def test_the_browser_asks_for_that_engine_alone_and_a_refusal_sends_nothing(
 
     def answer(*keys):
         chromium.until(lambda: not dimmed())
-        panel.get_by_role("button", name="Send picture to TinEye").click()
+        tab.get_by_role("button", name="Allow, and send the picture to TinEye").click()
         chromium.until(dimmed)
         # The prompt takes no answer in its first moments.
         desktop.do("mousemove", 640, 200, "sleep", 2, "key", *keys)
 
     answer("Escape")
-    expect(panel.locator(".elsewhere .outcome")).to_contain_text("Nothing was sent.")
+    expect(tab.locator(".outcome")).to_contain_text("Nothing was sent.")
     assert engines.visits() == []
 
     answer("Tab", "Return")
@@ -253,7 +309,7 @@ def send_in_firefox(firefox, name):
     firefox.unfold("elsewhere")
     firefox.find("button", f"Send picture to {name}").click()
     driver.switch_to.window(firefox.until(lambda: set(driver.window_handles) - known).pop())
-    firefox.find("button", f"Allow, and send the picture to {name}").click()
+    firefox.find("button:enabled", f"Allow, and send the picture to {name}").click()
     with driver.context(driver.CONTEXT_CHROME):
         prompt = firefox.find("#addon-webext-permissions-notification", "test")
         said = prompt.text
