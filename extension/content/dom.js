@@ -35,6 +35,16 @@ export function* lineage(element) {
   for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at)) yield at;
 }
 
+/** @param {Element} element */
+export const frameOf = ({ ownerDocument: page }) =>
+  page === document ? null : page.defaultView?.frameElement;
+
+/** The element and each one around it, through frames too. @param {Element} element @returns {Element[]} */
+export function ancestry(element) {
+  const frame = frameOf(element);
+  return [...lineage(element), ...(frame ? ancestry(frame) : [])];
+}
+
 /** @param {Element} element @param {string} selector */
 export const closest = (element, selector) => [...lineage(element)].find((at) => at.matches(selector));
 

@@ -1,8 +1,9 @@
 // Keeps track of which element shows a check's picture, and where the user can see it.
 
-import { boxOf, coincide } from "./dom.js";
-import { ancestry, badgeSpot, seenPart } from "./exposure.js";
+import { ancestry, boxOf, coincide } from "./dom.js";
+import { badgeSpot, seenPart } from "./exposure.js";
 import { picturesOnScreen } from "./subject.js";
+import { expireVeils } from "./veils.js";
 import { PageWatch } from "./watch.js";
 
 /** @import { Box } from "../lib/types.js" */
@@ -19,6 +20,7 @@ let watch;
 let searched = 0;
 
 function lookAtAll() {
+  expireVeils(watch?.revision);
   const lost = [...followers].filter((follower) => !follower.look());
   if (lost.length && performance.now() - searched > PAUSE_MILLISECONDS) {
     searched = performance.now();

@@ -198,6 +198,53 @@ def test_the_badge_goes_behind_what_covers_its_picture_and_into_its_lightbox(tab
     tab.gone(key)
 
 
+SCREEN = "position: fixed; inset: 0"
+DIM = "background: rgb(0 0 0 / 50%)"
+# Each is put first in the page, so that it is on top only by its style.
+CLICK_THROUGH_COVERS = [
+    f'<div style="{SCREEN}; z-index: 5; {DIM}"></div>',
+    f'<div style="{SCREEN}; z-index: 5; background: linear-gradient(#0008, #000c)"></div>',
+    f'<div style="{SCREEN}; z-index: 5"><div style="height: 100%; backdrop-filter: blur(4px)"></div></div>',
+    f'<div inert style="pointer-events: auto; {SCREEN}; z-index: 5; {DIM}"></div>',
+    f"<style>body::after {{ content: ''; pointer-events: none; {SCREEN}; {DIM} }}</style>",
+]
+# These all lie at the picture's corner at once.
+CLEAR_LAYERS = f"""
+    <div style="{SCREEN}; z-index: 5"></div>
+    <canvas style="{SCREEN}; z-index: 5; width: 100%; height: 100%"></canvas>
+    <div style="{SCREEN}; z-index: 5; background: url(/clear.png)"></div>
+    <div style="{SCREEN}; z-index: 5; background: linear-gradient(transparent 90%, black)"></div>
+    <div style="{SCREEN}; z-index: 5; {DIM}; opacity: 0"></div>
+    <div style="{SCREEN}; z-index: 5; {DIM}; visibility: hidden"></div>
+    <div style="{SCREEN}; background: white"></div>
+    <div style="{SCREEN}; z-index: -1"><div style="{SCREEN}; z-index: 9; background: white"></div></div>
+    <div style="position: absolute; z-index: 5; width: 900px; height: 9px; overflow: hidden">
+        <div style="height: 900px; background: white"></div></div>
+    <style>.media img, .shade {{ pointer-events: none }} .shade {{ {DIM} }}</style>"""
+
+
+def test_the_badge_goes_behind_covers_that_let_clicks_through_but_not_behind_clear_layers(tab):
+    tab.visit(f'<div id="layers" style="pointer-events: none"></div>{FEED}')
+    key = tab.verify("#p0")
+    top = tab.box("#p0")["y"]
+
+    for cover in CLICK_THROUGH_COVERS:
+        tab.run(f"layers.innerHTML = {cover!r}")
+        tab.until(lambda: not tab.frame(key, "badge"))
+        tab.run("layers.innerHTML = ''")
+        tab.on(key, "#p0")
+
+    # The badge moves only once the bar has been noticed, and the clear layers with it.
+    bar = f'<div style="{SCREEN}; z-index: 5; height: {top + 30}px; background: white"></div>'
+    tab.run(f"layers.innerHTML = {CLEAR_LAYERS + bar!r}")
+    tab.on(key, "#p0", down=30 + 8)
+
+    tab.run("layers.lastChild.remove(); document.querySelector('header').style.pointerEvents = 'none'")
+    tab.on(key, "#p0")
+    tab.run(f"scrollTo(0, {top - 20})")
+    tab.on(key, "#p0", down=40 + 8)  # Below the sticky header.
+
+
 def test_the_badge_waits_for_a_late_picture_and_leaves_a_slideshow(tab, site, photos):
     dot = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
     tab.visit(figure(FALSE, f'<img id="it" src="{dot}" data-src="/rocket.jpg" width="480" height="320">'))
