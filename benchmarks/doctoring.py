@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
+from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageFont, ImageOps
 
 from benchmarks import edits
 from benchmarks.edits import _jpeg, _words
@@ -14,7 +14,7 @@ from cutline import Picture
 from cutline.values import Region
 
 DOCTORINGS = ("pasted", "painted out", "sign covered", "cloned", "sign rewritten")
-HONEST = (*edits.KINDS, "greyscale", "logo", "watermark", "bold lettering")
+HONEST = (*edits.KINDS, "greyscale", "vivid", "logo", "watermark", "bold lettering")
 LAYOUTS = ("side by side", "stacked", "cropped to fit", "with a gutter", "labelled")
 SURFACES = ("screen", "newspaper")
 
@@ -65,6 +65,9 @@ def honest(data: bytes, kind: str, seed: int) -> bytes:
     draw, (width, height) = ImageDraw.Draw(image, "RGBA"), image.size
     if kind == "greyscale":
         image = image.convert("L")
+    elif kind == "vivid":
+        image = ImageEnhance.Contrast(image).enhance(chance.uniform(1, 1.4))
+        image = ImageEnhance.Color(image).enhance(chance.uniform(1.3, 1.9))
     elif kind == "logo":
         high = round(min(image.size) * chance.uniform(0.07, 0.16))
         wide, gap = round(high * chance.choice([1, 2.2])), round(min(image.size) * chance.uniform(0.01, 0.05))

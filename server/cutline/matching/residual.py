@@ -15,6 +15,10 @@ Plane = NDArray[np.float32]
 _FLOOR = 4.0
 """The least difference, in grey levels, that is more than noise."""
 _OVER_NOISE = 3.5
+_FILTERED, _GREYED = 1.15, 3.0
+"""How many times as colourful one picture is, past which it was made vivid, or the other was made grey."""
+_TO_RGB = np.array([[1, 1.403, 0], [1, -0.714, -0.344], [1, 0, 1.773]], np.float32)
+_NEUTRAL = np.array([0, 128, 128], np.float32)
 
 
 @dataclass(frozen=True)
@@ -107,8 +111,9 @@ def residual(layers: Layers) -> Residual:
         > 105
     )
     before = ours[::6, ::6, 0] - theirs[::6, ::6, 0]
-    # Colour can be turned to grey, and not back.
-    if _colourfulness(ours, layers.valid) > 1.5 * _colourfulness(theirs, layers.valid):
+    # Colour can be turned to grey, and not back. A vivid filter clips colours, which cannot be undone either.
+    vividness = (_colourfulness(ours, layers.valid) + 0.1) / (_colourfulness(theirs, layers.valid) + 0.1)
+    if vividness > _GREYED or 1 / _GREYED < vividness < 1 / _FILTERED:
         ours = _toned(ours, theirs, layers.valid)
     else:
         theirs = _toned(theirs, ours, layers.valid)
@@ -174,7 +179,13 @@ def _toned(source: MatLike, target: MatLike, valid: Mask) -> Plane:
         usual = 1 + np.exp(np.average(np.log(errors + 0.1), weights=trust))
         weights = (0.2 + trust) / (1 + (errors / (2 * usual)) ** 2) ** 2
     change = terms.reshape(len(terms), -1).T @ fit.astype(np.float32)
-    return np.asarray((source + change.reshape(source.shape)).clip(0, 255), np.float32)
+    return _in_gamut(source + change.reshape(source.shape))
+
+
+def _in_gamut(pixels: MatLike) -> Plane:
+    """Clip luma and chroma to what red, green and blue can hold, as the program that made the copy did."""
+    rgb = cv2.transform(pixels - _NEUTRAL, _TO_RGB).clip(0, 255)
+    return np.asarray(cv2.transform(rgb, np.linalg.inv(_TO_RGB)) + _NEUTRAL, np.float32)
 
 
 def _agreement(a: MatLike, b: MatLike) -> Plane:
