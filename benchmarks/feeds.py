@@ -4,8 +4,8 @@
 
 The pages in `feed_pages` are model-written. Each picture's `data-expect` is `words | day | address`, and
 then `| cut` if the rest of the words is not in the page, or `| ask` if the page leaves them unclear. The
-reading was developed on `sites`, which have rules, and `others`, which have none. The misses on `held_out`
-are never printed, so that it cannot be fitted to them.
+reading was developed on `sites`, which have rules, and on `others` and `layouts`, which have none. The misses
+on `held_out` are never printed, so that it cannot be fitted to them.
 """
 
 import argparse
@@ -23,6 +23,8 @@ from benchmarks.captions import launch_options
 from cutline.home.paths import extension_folder
 
 PAGES = Path(__file__).with_name("feed_pages")
+DEVELOPED = ("sites", "others", "layouts")
+KEPT_BACK = ("held_out",)
 ORIGIN = "https://feed.invalid"
 NOW = datetime(2025, 7, 10, 12, tzinfo=UTC)
 """A Thursday noon, from which the pages' stamps count back."""
@@ -30,7 +32,8 @@ _PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="320" height="200"/>'
 _READ = """async (rules) => {
     const {readClaim} = await import("/extension/content/caption.js");
     if (!rules) (await import("/extension/content/sites.js")).SITES.length = 0;
-    const pictures = [...document.querySelectorAll("[data-expect]")];
+    const {descendants} = await import("/extension/content/dom.js");
+    const pictures = [...descendants(document)].filter((it) => it.matches("[data-expect]"));
     const expected = pictures.map((picture) => picture.dataset.expect);
     for (const picture of pictures) delete picture.dataset.expect;
     return pictures.map((picture, index) => {
@@ -117,9 +120,9 @@ def main() -> None:
     arguments = parser.parse_args()
     with sync_playwright() as playwright:
         context = open_context(playwright.chromium.launch(**launch_options()))
-        for folder, rules in [("sites", True), ("sites", False), ("others", False), ("held_out", False)]:
+        for folder, rules in [("sites", True), *((folder, False) for folder in (*DEVELOPED, *KEPT_BACK))]:
             readings = list(read_pages(context, folder, rules=rules))
-            for reading in readings if arguments.misses and folder != "held_out" else ():
+            for reading in readings if arguments.misses and folder in DEVELOPED else ():
                 if reading.faults or reading.outcome != ("asked" if reading.mark == "ask" else "right"):
                     print(reading.page, reading.faults)
                     print(f"  wanted {reading.words!r}\n  read   {reading.fields}")

@@ -2,7 +2,7 @@
 
 import { closest } from "./dom.js";
 import { localDay, readStamp } from "./stamps.js";
-import { tidy } from "./text.js";
+import { textOf, tidy } from "./text.js";
 
 /** @import { Stamp } from "./stamps.js" */
 
@@ -69,7 +69,7 @@ export function stampOf(element, expected = element.matches(STAMPS)) {
   const stamps = [
     ...holders.flatMap((holder) => LABELS.map((name) => holder.getAttribute(name))),
     label && label.textContent,
-    (element.matches("a") && unshuffled(element)) || element.textContent,
+    (element.matches("a") && unshuffled(element)) || element.textContent || textOf(element),
   ].map((text) => read(text || ""));
   return stamps.find((stamp) => stamp?.day) ?? stamps.find(Boolean) ?? (expected ? {} : undefined);
 }

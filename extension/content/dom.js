@@ -23,6 +23,9 @@ export const isFrame = (element) => element.matches("iframe, frame");
 export const styleOf = (element, pseudo) =>
   (element.ownerDocument.defaultView ?? window).getComputedStyle(element, pseudo);
 
+/** The size of an element's letters. @param {Element} element */
+export const sizeOf = (element) => parseFloat(styleOf(element).fontSize);
+
 /** @param {Element} element @returns {Element | null} */
 export const parentOf = (element) =>
   element.assignedSlot ??
@@ -61,9 +64,16 @@ export function* upTo(element, outer) {
   }
 }
 
-/** Whether an element starts before another in the markup. @param {Element} element @param {Element} other */
-export const isBefore = (element, other) =>
-  Boolean(element.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING);
+/** Whether an element starts before another, as they are drawn. @param {Element} element @param {Element} other */
+export function isBefore(element, other) {
+  if (element.getRootNode() !== other.getRootNode()) {
+    const [ours, theirs] = [element, other].map((at) => [...lineage(at)].reverse());
+    const fork = ours.findIndex((at, depth) => at !== theirs[depth]);
+    if (fork < 0 || !theirs[fork]) return fork < 0;
+    [element, other] = [ours[fork], theirs[fork]];
+  }
+  return Boolean(element.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING);
+}
 
 /** Whether two elements stand side by side. @param {Element} element @param {Element} other */
 export function inOneRow(element, other) {

@@ -1,6 +1,6 @@
 // A figure's caption without its credit, whether or not the page uses <figure>.
 
-import { lineage, namesOf, parentOf, shadowOf } from "./dom.js";
+import { descendants, lineage, namesOf, parentOf, shadowOf } from "./dom.js";
 import { isHidden, textOf, tidy } from "./text.js";
 
 const CAPTION = /caption|cutline|legend|bildunterschrift|bildtext|didascalia|epigrafe|onderschrift|podpis/i;
@@ -67,7 +67,8 @@ function wordsOf(element) {
 export function holdsAnother(/** @type {Element} */ container, /** @type {Element} */ picture) {
   const own = picture.getBoundingClientRect();
   const alt = picture.getAttribute("alt");
-  return [...container.querySelectorAll("img, video, canvas")].some((other) => {
+  return [...descendants(container)].some((other) => {
+    if (!other.matches("img, video, canvas")) return false;
     if (other === picture || picture.contains(other) || other.closest("figcaption, button")) return false;
     if (other.parentElement === picture.parentElement && other.getAttribute("alt") === alt) return false;
     const { x, y, width, height } = other.getBoundingClientRect();

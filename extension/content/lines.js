@@ -1,7 +1,8 @@
 // Takes a part of a page apart into what a reader sees: lines of text, time stamps and portraits.
 
+import { isMessageTime } from "./chats.js";
 import { STAMPS, stampOf } from "./dating.js";
-import { styleOf } from "./dom.js";
+import { shadowOf, styleOf } from "./dom.js";
 import { childrenOf, emojiOf, NEVER, tidy } from "./text.js";
 
 /**
@@ -13,13 +14,16 @@ import { childrenOf, emojiOf, NEVER, tidy } from "./text.js";
  * @typedef {{order: number, element: Element, pieces: Piece[]}} Line
  * @typedef {{order: number, element: Element, day?: string}} Dated
  * @typedef {{order: number, element: Element}} Portrait
- * @typedef {{lines: Line[], stamps: Dated[], portraits: Portrait[]}} Layout
+ * @typedef {{lines: Line[], stamps: Dated[], portraits: Portrait[], pictures: Portrait[]}} Layout
  */
 
 export const CONTROLS = "button, [role=button], summary, tp-yt-paper-button";
 const NO_CONTENT = "input, [contenteditable=true], [role=menu], [role=tooltip], [role=textbox], [popover]";
 const PORTRAIT_SIDES = { least: 20, most: 72 };
 const LONGEST_LABEL = 40;
+
+/** Whether an element is a picture, and no portrait or icon. @param {Element} element */
+const isLargePicture = (element) => element.matches("img, video") && element.clientWidth > 100;
 
 /** @param {Piece[]} pieces */
 export const textOfPieces = (pieces) => tidy(pieces.map(({ text }) => text).join(""));
@@ -53,20 +57,23 @@ const isInSentence = (element) =>
 /** @param {Element} element */
 function stampAt(element) {
   if (element.matches(STAMPS)) return isInSentence(element) ? undefined : stampOf(element);
-  const innermost = element.matches("a") || ![...element.children].some((child) => child.textContent?.trim());
+  const { children } = shadowOf(element) ?? element;
+  const innermost =
+    element.matches("a") || ![...children].some((child) => child.textContent?.trim() || shadowOf(child));
   if (!innermost || element.querySelector(STAMPS) || element.matches("img")) return undefined;
   const beside = [...(element.parentNode?.childNodes ?? [])].filter(
     (node) => node.nodeType === Node.TEXT_NODE,
   );
   const inProse =
     styleOf(element).display === "inline" && countWords(beside.map((node) => node.nodeValue).join(" ")) > 3;
+  if (isMessageTime(element)) return {};
   return inProse ? undefined : stampOf(element);
 }
 
 /** @param {Element} root @param {string} [not] A selector for what to leave out. @returns {Layout} */
 export function layoutOf(root, not) {
   /** @type {Layout} */
-  const layout = { lines: [], stamps: [], portraits: [] };
+  const layout = { lines: [], stamps: [], portraits: [], pictures: [] };
   let order = 0;
   /** @type {Line | undefined} */
   let line;
@@ -83,6 +90,10 @@ export function layoutOf(root, not) {
     if (style.display === "none" || style.visibility === "hidden" || isSpoken(element, style)) return;
     if (not && element.matches(not)) return;
     if (isPortrait(element)) layout.portraits.push({ order: order++, element });
+    if (isLargePicture(element)) {
+      layout.pictures.push({ order: order++, element });
+      line = undefined;
+    }
     if (element.matches(`${NEVER}, ${NO_CONTENT}`)) return;
     if (element.matches("br, img")) return add(emojiOf(element) || " ", block, outer);
     const around = { ...outer, element };

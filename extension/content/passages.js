@@ -29,12 +29,26 @@ const isReplyQuote = (element) =>
   element.matches("blockquote:not(p + blockquote), blockquote:has(cite, time)") &&
   !NAMED_AS_TEXT.test(nameOf(element));
 
+/** Chats draw a quoted message with a bar down one side. @param {Element} element */
+function isBarred(element) {
+  const {
+    borderInlineStartWidth: bar,
+    borderInlineEndWidth: opposite,
+    borderTopWidth: top,
+  } = styleOf(element);
+  return parseFloat(bar) >= 2 && !parseFloat(opposite) && !parseFloat(top);
+}
+
+/** @param {Element} element */
+const isQuotation = (element) => (element.matches("blockquote") ? isReplyQuote(element) : isBarred(element));
+
 /** A post, taken apart. */
 export class Passages {
   #post;
   #layout;
   #picture;
   #prose;
+  #parted;
   /** The quotes, comments and previews in it. @type {Element[]} */
   #foreign = [];
 
@@ -56,12 +70,15 @@ export class Passages {
     this.stamps = layout.stamps.filter(({ element }) => this.owns(element));
     /** Whether its first stamp heads the picture, and not just some words beside it, as a quote's does. */
     this.headed = !unit || holds(unit, picture);
+    /** Whether the picture is in a quotation, and so from some earlier post. */
+    this.quoted = [...upTo(picture, post)].some((at) => isQuotation(at) && !this.#holdsHead(at));
+    this.#parted = this.#arePartedByPictures(own);
   }
 
   /** Whether the first of `own` is plainly the post's text. */
   get clear() {
     const [best, next] = this.own;
-    if (!best || best.opening || (!best.marked && best.words < FEWEST_WORDS)) return false;
+    if (!best || best.opening || this.#parted || (!best.marked && best.words < FEWEST_WORDS)) return false;
     return (
       !next ||
       (next.words < FEWEST_WORDS &&
@@ -87,8 +104,13 @@ export class Passages {
 
   /** Whether a part holds neither the picture nor the post's head. @param {Element} element */
   #isApart(element) {
+    return !holds(element, this.#picture) && !this.#holdsHead(element);
+  }
+
+  /** @param {Element} element */
+  #holdsHead(element) {
     const head = firstMark(this.#layout);
-    return !holds(element, this.#picture) && !(head && holds(element, head.element));
+    return head !== undefined && holds(element, head.element);
   }
 
   /** The smallest part around a stamp or a portrait that says something. @param {Element} mark */
@@ -98,9 +120,23 @@ export class Passages {
 
   #foreignByMarkup() {
     /** @param {Element} at */
-    const isNamed = (at) => at.matches(POSTS) || isReplyQuote(at) || NAMED_AS_ANOTHERS.test(nameOf(at));
+    const isNamed = (at) => at.matches(POSTS) || isQuotation(at) || NAMED_AS_ANOTHERS.test(nameOf(at));
     const around = this.#prose.flatMap((line) => [...upTo(line.element, this.#post)]);
-    return [...new Set(around)].filter((at) => isPreview(at) || (isNamed(at) && this.#isApart(at)));
+    return [...new Set(around)].filter(
+      (at) => isPreview(at) || this.#isAnotherSlide(at) || (isNamed(at) && this.#isApart(at)),
+    );
+  }
+
+  /** Whether a part holds another picture as its like holds ours, as slides and tiles do. @param {Element} part */
+  #isAnotherSlide(part) {
+    const ours = [...upTo(this.#picture, this.#post)].find((at) => at.parentNode === part.parentNode);
+    return (
+      ours !== part &&
+      ours?.localName === part.localName &&
+      ours.classList[0] === part.classList[0] &&
+      this.#isApart(part) &&
+      this.#layout.pictures.some(({ element }) => holds(part, element))
+    );
   }
 
   /** The parts that have a stamp or a portrait of their own. */
@@ -177,6 +213,7 @@ export class Passages {
     const { lines, stamps, portraits } = this.#layout;
     const isBetween = (/** @type {{order: number}} */ { order }) => order > last.order && order < line.order;
     if (line.speaker || [...stamps, ...portraits].some(isBetween)) return false;
+    if (this.#arePartedByPictures([last, line])) return false;
     if (isHeading(last) && !isHeading(line)) return isMarkedAsText(line, this.#post, this.#picture);
     if (last.element === line.element) return true;
     const outer = [last, line].find(
@@ -186,6 +223,15 @@ export class Passages {
     if (lines.some((other) => isBetween(other) && other.pieces.some(({ control }) => control))) return false;
     if (isBefore(last.element, this.#picture) !== isBefore(line.element, this.#picture)) return false;
     return this.#areParagraphs(last.element, line.element);
+  }
+
+  /** Whether lines take turns with pictures, so that each may speak of another. @param {Prose[]} lines */
+  #arePartedByPictures(lines) {
+    const { pictures } = this.#layout;
+    const [first, last] = [lines[0], lines.at(-1) ?? lines[0]];
+    const isBetween = (/** @type {{order: number}} */ { order }) => order > first.order && order < last.order;
+    const own = pictures.filter(({ element }) => this.owns(element));
+    return lines.length > 1 && own.some(isBetween) && !own.every(isBetween);
   }
 
   /** Whether two blocks look alike, and lie side by side in the markup. @param {Element[]} blocks */

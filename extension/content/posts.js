@@ -1,6 +1,7 @@
 // The post that holds a picture: its words, day and address, by its site's rules or else by its structure.
 
 import { addressOfPost } from "./addresses.js";
+import { dayOfMessage } from "./chats.js";
 import { machineDay, stampOf } from "./dating.js";
 import { closest, holds, lineage, upTo } from "./dom.js";
 import { holdsAnother } from "./figures.js";
@@ -101,7 +102,9 @@ function fromStructure({ element, passages, social, doubtful }, picture, site) {
     words: own.length && passages.clear && !doubtful ? own.slice(0, 1) : [...own, ...others],
     sure: own.length ? passages.clear && !doubtful : !social || others.length === 0,
     social,
-    day: borrowed ? undefined : (machineDay(element) ?? [...days][0]),
+    day: borrowed
+      ? undefined
+      : (machineDay(element) ?? [...days][0] ?? dayOfMessage(element, passages.stamps)),
     address: social && !borrowed ? addressOfPost(element, passages, picture, site) : undefined,
   };
 }

@@ -1,6 +1,6 @@
 // Picks out the lines of a post that say something, from among its names, counts, labels and controls.
 
-import { holds, inOneRow, isBefore, namesOf, parentOf, styleOf, upTo } from "./dom.js";
+import { closest, holds, inOneRow, isBefore, namesOf, parentOf, sizeOf, styleOf, upTo } from "./dom.js";
 import { countWords, textOfPieces } from "./lines.js";
 import { isMoreLabel } from "./more.js";
 
@@ -42,6 +42,12 @@ const isBold = ({ pieces }) => Number(styleOf(firstOf(pieces).element).fontWeigh
 /** @param {Line} line */
 export const isHeading = ({ pieces }) =>
   Boolean(firstOf(pieces).element.closest("h1, h2, h3, h4, h5, h6, [role=heading]"));
+
+/** Whether a line links to the page that the picture opens, as a tile's title does. @param {Line} line @param {Element} picture */
+function opensWith({ pieces }, picture) {
+  const [ours, theirs] = [firstOf(pieces).link, closest(picture, "a[href]")];
+  return Boolean(ours) && ours !== theirs && ours?.getAttribute("href") === theirs?.getAttribute("href");
+}
 
 /** Whether the markup sets a line apart as text. @param {Line} line @param {Element} post @param {Element} picture */
 export function isMarkedAsText(line, post, picture) {
@@ -85,12 +91,14 @@ function isLinkedText(line, text) {
     : words >= FEWEST_WORDS + Number(/\d/.test(text));
 }
 
-/** What a line says, judged by the line alone. @param {Line} line @returns {Prose | undefined} */
-function proseIn(line) {
+/** What a line says, whatever lines are around it. @param {Line} line @param {Element} picture @returns {Prose | undefined} */
+function proseIn(line, picture) {
   const pieces = saidIn(line);
   const text = textOfPieces(pieces);
   const unlinked = countWords(textOfPieces(pieces.filter(({ link }) => !link)));
-  if (!countWords(text) || isLabel(text) || (!unlinked && !isLinkedText(line, text))) return undefined;
+  const titles = countWords(text) > 2 && !/\d/.test(text) && opensWith(line, picture);
+  if (!countWords(text) || isLabel(text) || (!unlinked && !titles && !isLinkedText(line, text)))
+    return undefined;
   if (line.pieces.some(({ stamp }) => stamp) && unlinked <= FEWEST_WORDS) return undefined;
   const { link } = firstOf(pieces);
   const name = link?.textContent?.trim() ?? "";
@@ -104,15 +112,42 @@ function isName(line, { lines, stamps: [stamp] }, picture) {
   if (PERMALINK.test(firstOf(line.pieces).link?.getAttribute("href") ?? "")) return false;
   const words = countWords(line.text);
   const next = lines.find(({ order }) => order > line.order);
-  if (words < FEWEST_WORDS && next && /^@\S+( |$)/.test(textOfPieces(next.pieces)) && !proseIn(next))
+  if (words < FEWEST_WORDS && next && /^@\S+( |$)/.test(textOfPieces(next.pieces)) && !proseIn(next, picture))
     return true;
   if (!stamp) return words < 4 && isBold(line) && !isHeading(line);
   if (!holds(line.element, stamp.element) && inOneRow(line.element, stamp.element)) return true;
   if (words >= FEWEST_WORDS || line.order > stamp.order) return false;
   // It shares a box with the stamp, and that box comes before the post's words or picture.
   const box = parentOf(line.element) ?? line.element;
-  const opens = isBefore(stamp.element, picture) || lines.some((it) => it.order > stamp.order && proseIn(it));
+  const opens =
+    isBefore(stamp.element, picture) || lines.some((it) => it.order > stamp.order && proseIn(it, picture));
   return isBold(line) || (opens && holds(box, stamp.element) && !holds(box, picture));
+}
+
+/** Whether a line is a profile's link beside its portrait. @param {Prose} line @param {Layout} layout @param {Element} picture */
+function isByline(line, { portraits }, picture) {
+  const { link } = firstOf(line.pieces);
+  if (!link || line.pieces.some((piece) => piece.text.trim() && piece.link !== link)) return false;
+  if (isHeading(line) || PERMALINK.test(link.getAttribute("href") ?? "") || opensWith(line, picture))
+    return false;
+  const box = parentOf(line.element) ?? line.element;
+  return (
+    !holds(box, picture) &&
+    portraits.some(({ element }) => holds(box, element) && inOneRow(element, line.element))
+  );
+}
+
+/**
+ * Whether a line is small print above the post's head, which says who reposted it or what it replies to.
+ * @param {Prose} line @param {Layout} layout @param {Element} post @param {Element} picture
+ */
+function isNotice(line, { portraits: [portrait], stamps: [stamp] }, post, picture) {
+  const head = portrait && stamp ? [portrait, stamp] : [];
+  return (
+    head.length > 0 &&
+    head.every(({ order, element }) => order > line.order && isBefore(element, picture)) &&
+    sizeOf(firstOf(line.pieces).element) < sizeOf(post)
+  );
 }
 
 /** Whether a line is one of a row of actions. @param {Line} line @param {Layout} layout */
@@ -132,9 +167,12 @@ export function proseOf(post, layout, picture) {
     const around = [...upTo(line.element, post)].filter((at) => !holds(at, picture));
     const words = countWords(line.text);
     if (around.some((at) => at.matches(FRAME))) return !(isHeading(line) && words >= FEWEST_WORDS);
+    if (isNotice(line, layout, post, picture)) return true;
     if (words > LONGEST_LABEL) return false;
     const named = around.slice(0, 2).some((at) => NAMED_AS_FRAME.test(nameOf(at)));
-    return named || isAction(line, layout) || isName(line, layout, picture);
+    return (
+      named || isAction(line, layout) || isName(line, layout, picture) || isByline(line, layout, picture)
+    );
   }
-  return layout.lines.flatMap((line) => proseIn(line) ?? []).filter((line) => !isFrame(line));
+  return layout.lines.flatMap((line) => proseIn(line, picture) ?? []).filter((line) => !isFrame(line));
 }

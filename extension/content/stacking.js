@@ -1,6 +1,6 @@
 // Which of two boxes is painted over the other, by CSS's rules of stacking.
 
-import { ancestry, isBefore, lineage, parentOf, styleOf } from "./dom.js";
+import { ancestry, holds, isBefore, lineage, parentOf, styleOf } from "./dom.js";
 
 /** @import { Veil } from "./veils.js" */
 /** @typedef {Veil & {level: number}} Step A box, and its level within the stacking context around it. */
@@ -45,12 +45,8 @@ function stepsTo(box) {
 }
 
 /** Whether a box comes after an element in the markup. @param {Veil} box @param {Element} other */
-function follows({ element, pseudo }, other) {
-  const [ours, theirs] = [element, other].map((at) => [...lineage(at)].reverse());
-  const fork = ours.findIndex((at, depth) => at !== theirs[depth]);
-  if (fork < 0) return pseudo === "::after";
-  return !theirs[fork] || isBefore(theirs[fork], ours[fork]);
-}
+const follows = ({ element, pseudo }, other) =>
+  holds(element, other) ? pseudo === "::after" : isBefore(other, element);
 
 /** @param {Veil} box @param {Element} picture */
 export function paintsOver(box, picture) {

@@ -18,20 +18,21 @@ const LARGEST_POST = 3000;
 const LONGEST_ARTICLE = 1200;
 /** More separate texts than this make a page. */
 const MOST_PASSAGES = 5;
+const NEARBY_CELLS = 4;
 const NEWS = /"@type"\s*:\s*\[?\s*"(\w*Article|BlogPosting)"/;
 
 /** @param {Layout} layout */
 const marksOf = ({ stamps, portraits }) => stamps.length + portraits.length;
 
 /** The elements nearby that are of the same kind. @param {Element} element */
-function othersLike(element) {
-  const alike = [...(element.parentElement?.children ?? [])].filter(
+function othersLike(element, reach = 1) {
+  const alike = [...(element.parentNode?.children ?? [])].filter(
     (other) => other.localName === element.localName && other.classList[0] === element.classList[0],
   );
   const at = alike.indexOf(element);
-  return [alike[at - 1], alike[at + 1]].filter(
-    (other) => other?.querySelectorAll("*").length <= LARGEST_POST,
-  );
+  return alike
+    .slice(Math.max(0, at - reach), at + reach + 1)
+    .filter((other) => other !== element && other.querySelectorAll("*").length <= LARGEST_POST);
 }
 
 /** Whether an element is one post among others like it. @param {Element} element */
@@ -42,10 +43,22 @@ const isRow = (element) =>
   });
 
 /** Whether an element is one of several that each hold a picture. @param {Element} element */
-const isListed = (element) =>
-  othersLike(element).some((other) =>
-    [...other.querySelectorAll("img, video")].some((it) => it.clientWidth > 100),
-  );
+const isListed = (element) => othersLike(element).some((other) => layoutOf(other).pictures.length > 0);
+
+/**
+ * Whether an element is one cell of a grid or list in which others have a picture and an author or date of their own.
+ * It may have nothing but its picture, and so may its neighbours.
+ * @param {Element} element
+ */
+function isCell(element) {
+  const named =
+    element.className || element.matches("li, [role=listitem]") || element.localName.includes("-");
+  const twins = othersLike(element, NEARBY_CELLS).filter(({ className }) => className === element.className);
+  const full = twins
+    .map((twin) => layoutOf(twin))
+    .filter((layout) => layout.pictures.length && layout.lines.length && marksOf(layout));
+  return full.length >= (named ? 1 : 2);
+}
 
 /** @param {Document} page */
 const isNews = (page) =>
@@ -88,6 +101,7 @@ export function postByStructure(picture, boundary) {
   let seen = { stamps: 0, portraits: 0 };
   // A story has bylines and dated paragraphs too, so there only the markup makes a post.
   const news = isNews(picture.ownerDocument);
+  if (!news && isCell(picture)) return undefined;
   for (const element of [...lineage(picture)].slice(1)) {
     if (element.matches("html, body") || element.querySelectorAll("*").length > LARGEST_POST) break;
     const declared = element.matches(POSTS);
@@ -99,7 +113,7 @@ export function postByStructure(picture, boundary) {
         element,
         passages,
         social: marksOf(layout) > 0,
-        doubtful: isBesideFeed(layout, picture),
+        doubtful: passages.quoted || isBesideFeed(layout, picture),
       };
       const added = {
         stamps: layout.stamps.length - seen.stamps,
@@ -115,6 +129,7 @@ export function postByStructure(picture, boundary) {
       if (declared || settled) break;
     }
     if (element === boundary || element.matches("main") || (found && isRow(element))) break;
+    if (!news && isCell(element)) break;
   }
   return found;
 }

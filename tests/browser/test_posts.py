@@ -30,6 +30,28 @@ def test_without_any_rule_it_reads_most_posts_and_takes_no_wrong_words(context):
     assert not {"wrong", "day_wrong", "cut_wrong"} & set(figures)
 
 
+# What each picture of a page gives, in the page's order.
+LAYOUTS = {
+    "board": "right asked right asked",
+    "boosts": "right right asked asked right",
+    "bubbles": "right asked right",
+    "guild": "right right right missed",
+    "leftward": "right right right right",
+    "pins": "asked right right right right right right",
+    "replies": "right asked asked asked",
+    "slides": "right right right right asked",
+    "widgets": "right right right",
+}
+
+
+def test_in_forums_chats_and_grids_a_picture_never_gets_a_neighbours_words_day_or_address(context):
+    readings = list(feeds.read_pages(context, "layouts", rules=False))
+    outcomes = {page: " ".join(it.outcome for it in readings if it.page == page) for page in LAYOUTS}
+    assert outcomes == LAYOUTS
+    assert [it for it in readings if "wrong" in it.faults.values()] == []
+    assert {it.page for it in readings if it.faults} == {"guild", "pins", "slides"}
+
+
 # It is noon on Thursday, 10 July 2025.
 STAMPS = {
     "2025-07-10": {
