@@ -5,7 +5,7 @@
 The pages in `feed_pages` are model-written. Each picture's `data-expect` is `words | day | address`, and
 then `| cut` if the rest of the words is not in the page, or `| ask` if the page leaves them unclear. The
 reading was developed on `sites`, which have rules, and on `others` and `layouts`, which have none. The misses
-on `held_out` are never printed, so that it cannot be fitted to them.
+on `held_out` and `unseen` are never printed, so that it cannot be fitted to them.
 """
 
 import argparse
@@ -24,7 +24,7 @@ from cutline.home.paths import extension_folder
 
 PAGES = Path(__file__).with_name("feed_pages")
 DEVELOPED = ("sites", "others", "layouts")
-KEPT_BACK = ("held_out",)
+KEPT_BACK = ("held_out", "unseen")
 ORIGIN = "https://feed.invalid"
 NOW = datetime(2025, 7, 10, 12, tzinfo=UTC)
 """A Thursday noon, from which the pages' stamps count back."""
