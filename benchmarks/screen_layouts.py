@@ -6,7 +6,7 @@ from __future__ import annotations
 import base64
 import html
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from babel.dates import format_date
 
@@ -22,15 +22,55 @@ WORDS = {
     "Головна|Пошук|Повідомлення|Популярне в Парижі",
 }
 KEYS = "title name views reposts likes like comment share follow all subscribers other reply home search messages trend"
+MORE_WORDS = {
+    "saved": ("Bookmarks", "Закладки", "Закладки"),
+    "translate": ("See translation", "Показать перевод", "Переглянути переклад"),
+    "write": ("Post your reply", "Опубликуйте ответ", "Опублікуйте відповідь"),
+    "suggested": ("For you", "Рекомендации", "Для вас"),
+    "about": (
+        "Living in Lisbon since 2016, writing about travel, food and everything in between",
+        "Живу в Лиссабоне с 2016 года, пишу о путешествиях, еде и обо всём на свете",
+        "Живу в Лісабоні з 2016 року, пишу про подорожі, їжу та про все на світі",
+    ),
+    "headline": (
+        "Heavy snow closes schools across Norway today",
+        "Сегодня в Норвегии из-за снегопада закрыты школы",
+        "Сьогодні в Норвегії через снігопад зачинені школи",
+    ),
+    "article": (
+        "Readers have sent us many questions about this picture. We have asked for comment and will update this story when we hear back. Sign up to our newsletter for the latest from our desk in London.",
+        "Читатели прислали нам много вопросов об этом снимке. Мы запросили комментарий и дополним материал, когда получим ответ. Подпишитесь на рассылку нашей редакции в Лондоне.",
+        "Читачі надіслали нам багато запитань про цей знімок. Ми попросили про коментар і доповнимо матеріал, щойно отримаємо відповідь. Підпишіться на розсилку нашої редакції в Лондоні.",
+    ),
+    "greeting": (
+        "Good morning, we have just landed in Madrid",
+        "Доброе утро, мы только что прилетели в Мадрид",
+        "Доброго ранку, ми щойно прилетіли до Мадрида",
+    ),
+    "comments": ("48 comments", "48 комментариев", "48 коментарів"),
+    "ago": ("5h", "5 ч.", "5 год"),
+    "from_post": ("This photo is from a post.", "Это фото из публикации.", "Ця світлина з допису."),
+    "answer": ("Reply", "Ответить", "Відповісти"),
+    "music": ("Original audio", "Оригинальный звук", "Оригінальний звук"),
+    "liked": ("Liked by", "Нравится", "Уподобали"),
+    "others": ("and 4,050 others", "и ещё 4 050", "і ще 4 050"),
+    "channel": ("The Day's Feed", "Лента дня", "Стрічка дня"),
+    "mute": ("MUTE", "УБРАТЬ ЗВУК", "НЕ СПОВІЩАТИ"),
+    "forwarded": ("Forwarded many times", "Пересылалось много раз", "Переслано багато разів"),
+    "advert": ("Advertisement", "Реклама", "Реклама"),
+    "section": ("World", "В мире", "У світі"),
+    "credit": ("Photo: reader's archive", "Фото: архив читателя", "Фото: архів читача"),
+}
 LIGHT = {"ground": "#fff", "page": "#eceef1", "ink": "#101418", "grey": "#5f6b76", "link": "#1d7fd6"}
 DARK = {"ground": "#16181c", "page": "#060708", "ink": "#e7e9ea", "grey": "#80868c", "link": "#4ea8f0"}
 STYLE = """<meta charset="utf-8"><style>
 body {{ margin: 0; background: {ground}; color: {ink}; font: 15px/1.35 {font}; }}
-img {{ display: block; width: 100%; max-height: 380px; object-fit: cover; }}
+img {{ display: block; width: 100%; min-height: var(--least, 0); max-height: var(--tall, 380px); object-fit: cover; }}
 p {{ margin: 8px 0; white-space: pre-wrap; }} a {{ color: {link}; }} i {{ color: {grey}; font-style: normal; }}
 .row {{ display: flex; gap: 10px; align-items: center; }} .spread {{ justify-content: space-between; }}
 .pad {{ padding: 8px 14px; }} .small {{ font-size: 13px; }} .rule {{ border-top: 1px solid #8884; }}
 .face {{ flex: none; width: 40px; height: 40px; border-radius: 50%; background: linear-gradient(#c86, #458); }}
+.snap {{ background-image: url({source}); background-size: 300% 300%; }}
 </style>"""
 STATUS = '<div class="row spread pad small"><b>9:41</b><b>LTE 87%</b></div>'
 FACE = '<div class="face"></div>'
@@ -41,6 +81,7 @@ BUTTONS = '<div class="row spread pad small rule"><i>{like}</i><i>{comment}</i><
 class Screen:
     body: str
     size: tuple[int, int] = (390, 844)
+    """A height of 0 crops the screenshot to the post."""
     scale: float = 2
     font: str = "Roboto"
 
@@ -139,7 +180,7 @@ DEVELOPMENT = {
         scale=1.25,
     ),
 }
-HELD_OUT = {
+PLAIN = {
     "thread": Screen(
         STATUS + '<div class="row spread pad"><span>‹</span><b>{title}</b><span>···</span></div>'
         f'<div class="pad"><div class="row">{FACE}<b>om_1987</b><i>{{dotted}}</i></div><p>{{text}}</p>'
@@ -196,13 +237,23 @@ def page(screen: Screen, jpeg: bytes, text: str, posted: date, language: str, da
     words = [
         f"<a>{word}</a>" if word.startswith("#") else word for word in html.escape(text, False).split(" ")
     ]
+    source = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+    dates = {
+        "medium": format_date(posted, "medium", language),
+        "long": format_date(posted, "long", language),
+        "dotted": f"{posted:%d.%m.%Y}",
+        "short": f"{posted:%d/%m/%Y}" if language == "en" else f"{posted:%d.%m.%y}",
+        "iso": str(posted),
+    }
     return (STYLE + screen.body).format(
         **dict(zip(KEYS.split(), WORDS[language].split("|"), strict=True)),
+        **{key: each[list(WORDS).index(language)] for key, each in MORE_WORDS.items()},
         **(DARK if dark else LIGHT),
+        **{key: f"<time>{each}</time>" for key, each in dates.items()},
+        medium_later=format_date(posted + timedelta(days=400), "medium", language),
         font=screen.font,
         text=" ".join(words),
-        img=f'<img src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">',
-        medium=format_date(posted, "medium", language),
-        long=format_date(posted, "long", language),
-        dotted=f"{posted:%d.%m.%Y}",
+        plain=html.escape(text, False),
+        source=source,
+        img=f'<img src="{source}">',
     )
