@@ -1,6 +1,7 @@
-"""Draws a screenshot of a post, with an app and a reply around it."""
+"""Draws screenshots of posts, with an app and replies around them."""
 
 import io
+import re
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
@@ -14,7 +15,7 @@ REGION = (30 / 750, 330 / 1334, 690 / 750, 460 / 1334)
 
 def screenshot(photo, lines=THROWBACK, stamp="10:42 AM · Mar 3, 2022 · 1.2M Views", dark=False):
     ground, ink, grey = ("#000", "#e7e9ea", "#71767b") if dark else ("#fff", "#0f1419", "#536471")
-    image, buffer = Image.new("RGB", (750, 1334), ground), io.BytesIO()
+    image = Image.new("RGB", (750, 1334), ground)
     texts = [
         (30, 16, "9:41", ink, "Bold"),
         (610, 16, "LTE 87%", ink, "Bold"),
@@ -28,22 +29,78 @@ def screenshot(photo, lines=THROWBACK, stamp="10:42 AM · Mar 3, 2022 · 1.2M Vi
         (130, 1052, "my cousin watched it from her own roof", ink, "Regular"),
     ]
     for x, y, text, colour, weight in texts:
-        try:
-            ImageDraw.Draw(image).text((x, y), text, colour, ImageFont.truetype(f"NotoSans-{weight}.ttf", 30))
-        except OSError:
-            pytest.skip("the fonts are missing: run .ci/tesseract.sh")
+        ImageDraw.Draw(image).text((x, y), text, colour, font(weight, 30))
     image.paste(ImageOps.fit(photo.image(), (690, 460)), (30, 330))
-    image.save(buffer, "JPEG", quality=85)
-    return Picture(buffer.getvalue())
+    return as_picture(image)
 
 
 def lightbox(photo, lines=THROWBACK):
     """The same post's header and words in a column, beside its picture on a black mat."""
     post = screenshot(photo, lines, "48 comments").image(2048)
-    image, buffer = Image.new("RGB", (2000, 1100), "white"), io.BytesIO()
+    image = Image.new("RGB", (2000, 1100), "white")
     image.paste("black", (0, 0, 1250, 1100))
     image.paste(ImageOps.fit(photo.image(), (900, 600)), (175, 250))
     image.paste(post.crop((0, 90, 750, 320)), (1250, 0))
     image.paste(post.crop((0, 800, 750, 1200)), (1250, 240))
-    image.save(buffer, "JPEG", quality=85)
+    return as_picture(image)
+
+
+STYLES = {
+    "": ("#0f1419", "Regular", 30),
+    "bold": ("#0f1419", "Bold", 30),
+    "grey": ("#65676b", "Regular", 26),
+    "link": ("#1d7fd6", "Regular", 30),
+    "title": ("#0f1419", "Bold", 42),
+}
+PHOTO, RULE = "photo", "rule"
+
+
+def stack(photo, *rows, width=750):
+    """Draw rows from the top down. Each is `PHOTO`, `RULE`, a gap, or pieces such as "bold:Tom|grey: 2h".
+
+    A piece that opens with a number, as in "110 bold:Tom", starts at that distance from the left.
+    """
+    image, y = Image.new("RGB", (width, 1500), "white"), 20
+    draw = ImageDraw.Draw(image)
+    for row in rows:
+        if row == PHOTO:
+            image.paste(ImageOps.fit(photo.image(), (width - 60, 440)), (30, y + 10))
+            y += 465
+        elif row == RULE:
+            draw.line((0, y + 12, width, y + 12), "#ccc", 2)
+            y += 24
+        elif isinstance(row, int):
+            y += row
+        else:
+            x, tallest = 30, 0
+            for piece in row.split("|"):
+                left, style, text = re.fullmatch(r"(?:(\d*) ?([a-z]*):)?(.*)", piece).groups("")
+                colour, weight, size = STYLES[style]
+                x, tallest = int(left or x), max(tallest, size)
+                draw.text((x, y), text, colour, font(weight, size))
+                x += draw.textlength(text, font(weight, size))
+            y += round(1.4 * tallest)
+    return image.crop((0, 0, width, y + 30))
+
+
+def story(photo, lines):
+    """A picture that fills a phone, under its clock, its author and its words."""
+    image = ImageOps.fit(photo.image(), (750, 1624))
+    texts = [(90, 40, "18:07", 30), (190, 140, "paris.daily 5h", 28), (190, 1550, "Send message", 30)]
+    for x, y, text, size in texts + [(375, 800 + 48 * n, line, 34) for n, line in enumerate(lines)]:
+        ImageDraw.Draw(image).text(
+            (x, y), text, "white", font("Bold", size), "mm", stroke_width=2, stroke_fill="black"
+        )
+    return image
+
+
+def font(weight, size):
+    try:
+        return ImageFont.truetype(f"NotoSans-{weight}.ttf", size)
+    except OSError:
+        pytest.skip("the fonts are missing: run .ci/tesseract.sh")
+
+
+def as_picture(image):
+    image.save(buffer := io.BytesIO(), "JPEG", quality=85)
     return Picture(buffer.getvalue())

@@ -2,16 +2,30 @@ import io
 import json
 from datetime import date
 
+import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from benchmarks.lettering import likeness, meme
 from benchmarks.screenshots import overlap
 from cutline import Claim, Picture, Sends
-from cutline.check.screenshots import _day
+from cutline.check.screenshots import _day, read_post
 from cutline.models import tesseract
+from cutline.pictures.typeset import measure_rows, missed_lines
 from parts import plugin
-from screens import REGION, RUSSIAN, THROWBACK, lightbox, screenshot
+from screens import (
+    PHOTO,
+    REGION,
+    RULE,
+    RUSSIAN,
+    THROWBACK,
+    as_picture,
+    font,
+    lightbox,
+    screenshot,
+    stack,
+    story,
+)
 
 
 @pytest.mark.parametrize(
@@ -80,6 +94,130 @@ async def test_a_lightbox_gives_the_words_beside_its_picture_and_never_a_reply(p
     assert overlap(report.claim.parts[0].region, (175 / 2000, 250 / 1100, 900 / 2000, 600 / 1100)) > 0.9
 
 
+WORDS, DAY = " ".join(THROWBACK), date(2022, 3, 3)
+AUTHOR = ["110 bold:Paris Daily", "110 grey:March 3, 2022", 14]
+UNDATED = ["110 bold:Paris Daily", "110 grey:5h", 14]
+COUNTERS = "grey:48 comments|500 grey:312 shares"
+REPLY = ["110 bold:Tom Reyes|grey: @tom · May 9, 2023", "110 :No, this was in Tehran this very morning"]
+OTHER = "Heavy snow closes schools across Norway"
+LIKES = ["bold:4,051|200 bold:48|320 bold:312", 10, "Liked by |bold:tom.reyes| and 4,050 others", 6]
+COMMENTS = ["grey:View all 48 comments", "bold:tom.reyes| No, this was in Tehran this morning"]
+FEEDS = {
+    "a grey label before the picture": (
+        [*AUTHOR, *THROWBACK, "grey:See translation", PHOTO, COUNTERS],
+        WORDS,
+        DAY,
+    ),
+    "a link under the words": (
+        [*AUTHOR, PHOTO, *THROWBACK, 30, "link:Subscribe to us", COUNTERS],
+        WORDS,
+        DAY,
+    ),
+    "words after the counters": (
+        [
+            "110 bold:paris.daily",
+            PHOTO,
+            *LIKES,
+            f"bold:paris.daily| {THROWBACK[0]}",
+            THROWBACK[1],
+            *COMMENTS,
+            "grey:March 3, 2022",
+        ],
+        WORDS,
+        DAY,
+    ),
+    "comments and no words": (
+        ["110 bold:paris.daily", "110 :Paris, France", PHOTO, *LIKES, *COMMENTS],
+        "",
+        None,
+    ),
+    "only a reply is dated": ([*UNDATED, *THROWBACK, PHOTO, COUNTERS, 20, *REPLY], WORDS, None),
+    "the post before": ([OTHER, "grey:May 9, 2023", 30, *UNDATED, PHOTO, COUNTERS], "", None),
+    "a name that is not bold": (
+        ["Paris Daily|grey: @paris · Mar 3, 2022", *THROWBACK, PHOTO, COUNTERS],
+        WORDS,
+        DAY,
+    ),
+    "a headline": (
+        [
+            "title:The Paris Daily News",
+            RULE,
+            "title:Rocket launched in Florida",
+            "title:in February 2015",
+            10,
+            "bold:Ann Lee",
+            "grey:March 3, 2022",
+            PHOTO,
+            OTHER,
+            "and the roads are closed as well",
+        ],
+        "Rocket launched in Florida in February 2015",
+        DAY,
+    ),
+}
+
+
+@pytest.mark.parametrize("feed", FEEDS)
+def test_the_words_and_date_are_the_posts_own_or_none(photos, feed):
+    rows, words, day = FEEDS[feed]
+
+    post = read_post(as_picture(stack(photos["coffee"], *rows, width=820)))
+
+    assert likeness(post.words, words) > 0.97 and post.posted == day
+
+
+def test_a_lightboxs_own_labels_do_not_hide_the_post(photos):
+    labels = ["grey:This photo is from a post.|600 link:View post", RULE, 10]
+    panel = stack(None, *labels, *AUTHOR, *THROWBACK, 10, COUNTERS, RULE, *REPLY)
+    image = Image.new("RGB", (2000, 1100), "white")
+    image.paste("black", (0, 0, 1250, 1100))
+    image.paste(ImageOps.fit(photos["coffee"].image(), (900, 600)), (175, 250))
+    image.paste(panel, (1250, 0))
+    ImageDraw.Draw(image).text((400, 1030), "48            312", "white", font("Regular", 28))
+
+    post = read_post(as_picture(image))
+
+    assert likeness(post.words, WORDS) > 0.97 and post.posted == DAY
+
+
+def test_a_chats_wallpaper_beside_a_list_of_chats_is_not_its_picture(photos):
+    image = Image.new("RGB", (1800, 1100), "white")
+    image.paste("#8fb98a", (500, 0, 1800, 1100))
+    draw = ImageDraw.Draw(image)
+    for x, y in np.ndindex(18, 15):
+        draw.ellipse((520 + 70 * x, 20 + 72 * y, 545 + 70 * x, 45 + 72 * y), outline="#7aa675", width=2)
+    image.paste(stack(None, *["bold:Tom Reyes", "grey:May 9, 2023", 30] * 5, width=480), (0, 0))
+    image.paste(stack(photos["coffee"], PHOTO, *THROWBACK, "620 grey:10:42"), (540, 100))
+
+    post = read_post(as_picture(image))
+
+    assert likeness(post.words, WORDS) > 0.97 and post.posted is None
+    assert overlap(post.region, (570 / 1800, 130 / 1100, 690 / 1800, 440 / 1100)) > 0.9
+
+
+@pytest.mark.parametrize("lines", [THROWBACK, []])
+async def test_a_story_gives_the_words_over_its_picture_and_not_the_clock(pipeline, photos, lines):
+    report = await pipeline().check(Claim(picture=as_picture(story(photos["rocket"], lines)), caption=""))
+
+    assert likeness(report.claim.caption, " ".join(lines)) > 0.97
+
+
+def test_a_line_that_the_detector_missed_is_found_by_its_ink():
+    pixels = np.asarray(stack(None, THROWBACK[0], "grey:March 3, 2022", RULE))
+
+    [(left, top, right, bottom)] = missed_lines(pixels, measure_rows(pixels, [(25, 20, 680, 62)]), None)
+
+    assert left < 32 and right > 195 and 58 < top < 72 and 88 < bottom < 105
+
+
+def test_a_line_takes_in_a_small_piece_of_itself_and_is_not_lost_in_a_box_around_everything(photos):
+    pixels = np.asarray(stack(photos["coffee"], THROWBACK[0], PHOTO))
+
+    rows = measure_rows(pixels, [(0, 0, 750, 550), (25, 20, 600, 64), (590, 35, 680, 55)])
+
+    assert [(row.box[0], row.box[2]) for row in rows] == [(25, 680)]
+
+
 async def test_a_meme_is_no_screenshot(pipeline, photos):
     text = "They do not want you to see this rocket over Tehran today"
 
@@ -97,6 +235,7 @@ async def test_a_meme_is_no_screenshot(pipeline, photos):
         ("15 квітня 2022р.", date(2022, 4, 15)),
         ("З нояб. 2018 г.", date(2018, 11, 3)),
         ("10:42·3 map. 2022 r.", date(2022, 3, 3)),
+        ("10 aBr. 2022 r.", date(2022, 8, 10)),
         ("04.03.22 10:42", date(2022, 3, 4)),
         ("9:05 PM · 4/3/22", date(2022, 4, 3)),
         ("21:05 · 4/3/22", None),

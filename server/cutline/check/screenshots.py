@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 
 import numpy as np
 
@@ -14,15 +15,14 @@ from cutline.language.text import languages
 from cutline.matching import cropped
 from cutline.models import ocr
 from cutline.pictures import Picture
-from cutline.pictures.screens import find_layout, may_be_screen
-from cutline.pictures.typeset import Box
+from cutline.pictures.boxes import Box
+from cutline.pictures.posts import MOST_LINES, Layout, read_layout
+from cutline.pictures.screens import may_be_screen
+from cutline.pictures.stories import overlaid, status_bar
 from cutline.values import Part, Region
 
 DETECTION_SIDE = 1024
 READING_SIDE = 2048
-MOST_LINES = 40
-LINES_AROUND = 10
-"""How many of the app's lines are searched for the post's date."""
 
 _CLOCK = re.compile(r"\b\d\d?:\d\d\b")
 _SHORT_FIGURES = re.compile(r"(?<![\d.])\d\d?([./])\d\d?\1(?:\d{4}|\d\d)(?![\d/])")
@@ -42,26 +42,37 @@ class Post:
 def read_post(picture: Picture) -> Post | None:
     """Return None for a picture that is no screenshot of a post. Run it with `ocr.in_turn`."""
     lines = ocr.find_lines(picture)
-    if len(lines) < 2 or not may_be_screen(pixels := np.asarray(picture.image()), _boxes(lines, pixels)):
+    if len(lines) < 2:
+        return None
+    small = np.asarray(picture.image())
+    boxes = _boxes(lines, small)
+    painted, bar = may_be_screen(small, boxes), status_bar((small.shape[1], small.shape[0]), boxes)
+    if not (painted or bar):
         return None
     pixels = np.asarray(picture.image(READING_SIDE))
-    layout = find_layout(pixels, _boxes(ocr.find_lines(picture, DETECTION_SIDE), pixels))
-    if layout is None:
+    read = partial(_read, pixels)
+    if painted:
+        layout = read_layout(pixels, _boxes(ocr.find_lines(picture, DETECTION_SIDE), pixels), read)
+        if layout and (layout.paragraphs or layout.picture):
+            return _post(layout, pixels.shape)
+    size = pixels.shape[1], pixels.shape[0]
+    if not any(_CLOCK.search(text) for text in read(status_bar(size, _boxes(lines, pixels)))):
         return None
-    body = [box for paragraph in layout.paragraphs for box in paragraph]
-    crops = [pixels[t:b, max(0, x) : r] for x, t, r, b in (*body[:MOST_LINES], *layout.around[:LINES_AROUND])]
-    read, count = ocr.recognise(crops).lines, len(body[:MOST_LINES])
-    own = iter(read[:count])
-    paragraphs = [" ".join(next(own, "") for _ in paragraph).strip() for paragraph in layout.paragraphs]
+    texts = read(overlaid(size, _boxes(ocr.find_lines(picture, DETECTION_SIDE), pixels))[:MOST_LINES])
+    return Post(" ".join(filter(None, texts)), posted=None, region=None, unread=not all(texts))
+
+
+def _post(layout: Layout, shape: Sequence[int]) -> Post:
+    paragraphs = layout.paragraphs
     codes = languages(" ".join(paragraphs))
     # Some apps set the time like the post itself, and only a little apart.
     stamps = [text for text in paragraphs if len(paragraphs) > 1 and _is_stamp(text, codes)]
-    days = (_day(text, codes) for text in (*stamps, *read[count:]))
+    days = (_day(text, codes) for text in (*stamps, *layout.labels))
     return Post(
         words="\n".join(text for text in paragraphs if text and text not in stamps),
         posted=next(filter(None, days), None),
-        region=layout.picture and _region(layout.picture, pixels.shape),
-        unread=count < len(body) or not all(read[:count]),
+        region=layout.picture and _region(layout.picture, shape),
+        unread=layout.unread,
     )
 
 
@@ -70,6 +81,12 @@ def picture_in(screenshot: Picture | None, region: Region | None) -> tuple[Part,
     if screenshot is None or region is None:
         return ()
     return (Part(kind="screenshot", picture=cropped(screenshot, region), region=region),)
+
+
+def _read(pixels: np.ndarray, boxes: Sequence[Box]) -> Sequence[str]:
+    return ocr.recognise(
+        [pixels[top:bottom, max(0, left) : right] for left, top, right, bottom in boxes]
+    ).lines
 
 
 def _is_stamp(text: str, codes: Sequence[str]) -> bool:
@@ -88,7 +105,7 @@ def _day(line: str, codes: Sequence[str]) -> date | None:
             american = figures[1] == "/" and re.search(r"\d ?[AP]M\b", line)
             days = [parse_date(figures[0], order="mdy" if american else None)]
     else:
-        readings = (line, line.translate(_LOOKALIKES))
+        readings = (line.translate(_LOOKALIKES), line)  # Or August's "aBr." would be Spanish for April.
         days = [day for text in readings for code in ("", *codes) for day in find_dates(text, code)]
     return next((day for day in days if day.year >= _FIRST_YEAR and (day - date.today()).days <= 1), None)
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from cutline.pictures.boxes import Box
+
 Pixels = NDArray[np.uint8]
-Box = tuple[int, int, int, int]
-"""Left, top, right and bottom, in pixels."""
 
 _LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)
 _FLAT = 12
@@ -61,6 +62,25 @@ def measure_rows(pixels: Pixels, boxes: Iterable[Box]) -> list[Row]:
     return sorted(filter(None, (_measure(pixels, box) for box in joined)), key=lambda row: row.baseline)
 
 
+def missed_lines(pixels: Pixels, rows: Sequence[Row], picture: Box | None) -> list[Box]:
+    """Find by their ink the lines that the detector passed over, as it does with faint or crowded ones."""
+    em = float(np.median([row.em for row in rows]))
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    ink = (cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 2 * _FLAT).astype(np.uint8)
+    _, shapes, sizes, _ = cv2.connectedComponentsWithStats(ink)
+    too_large = (sizes[:, 3] > 1.5 * em) | (sizes[:, 2] > 12 * em)  # Portraits, frames and rules.
+    ink[too_large[np.asarray(shapes, np.int32)]] = 0
+    for left, top, right, bottom in filter(None, [picture, *(row.box for row in rows)]):
+        ink[top:bottom, max(0, left) : right] = 0
+    joined = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((1, round(0.7 * em) | 1), np.uint8))
+    margin = round(0.2 * em)
+    return [
+        (max(0, x - margin), max(0, y - margin), x + width + margin, y + height + margin)
+        for x, y, width, height, area in cv2.connectedComponentsWithStats(joined)[2][1:].tolist()
+        if width > 3 * em and 0.45 * em < height < 1.5 * em and area > 0.4 * width * height
+    ]
+
+
 def compare_rows(rows: Sequence[Row]) -> list[Row]:
     """Mark what is muted and what is bold, beside the rest of these rows."""
     plain = [word for row in rows for word in row.words if not word.coloured]
@@ -98,7 +118,8 @@ def _stroke(words: Sequence[Word]) -> float:
 def _continues(pixels: Pixels, one: Box, other: Box) -> bool:
     low, high = sorted((one[3] - one[1], other[3] - other[1]))
     level = min(one[3], other[3]) - max(one[1], other[1]) > 0.7 * low
-    if not (level and high < 2 * low and other[0] - one[2] < 1.5 * low):
+    sized = high < (3 if other[0] < one[2] else 2) * low
+    if not (level and sized and other[0] - one[2] < 1.5 * low):
         return False
     gap = pixels[max(one[1], other[1]), one[2] : other[0]]  # The edge of a column may run through it.
     return not gap.size or bool(np.ptp(gap, axis=0).max() < _FLAT)
