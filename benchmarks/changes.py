@@ -52,6 +52,13 @@ async def doctored(checker: Checker, photos: Sequence[Photo], seed: int) -> tupl
     return kind, {"not supported": report.verdict != "supported", "change shown": shown}
 
 
+async def pasted_over(checker: Checker, photos: Sequence[Photo], seed: int) -> tuple[str, Outcome]:
+    _, copy, place = doctoring.doctored(photos[0].data, photos[1].data, "pasted", seed, (0.12, 0.25))
+    report = await _check(checker, copy, photos[0].caption)
+    shown = any(_overlap(place, region) for region in _changed(report))
+    return "pasted", {"not supported": report.verdict != "supported", "change shown": shown}
+
+
 async def honest(checker: Checker, photos: Sequence[Photo], seed: int) -> tuple[str, Outcome]:
     kind = _turn(doctoring.HONEST, seed)
     report = await _check(checker, doctoring.honest(photos[0].data, kind, seed), photos[0].caption)
@@ -78,7 +85,7 @@ async def slanted(checker: Checker, photos: Sequence[Photo], seed: int) -> tuple
     return kind, outcome | {"not called changed": not _changed(report)}
 
 
-TRIALS = {trial.__name__: trial for trial in (doctored, honest, pair, slanted)}
+TRIALS = {trial.__name__: trial for trial in (doctored, pasted_over, honest, pair, slanted)}
 
 
 async def _check(checker: Checker, data: bytes, caption: str) -> Report:

@@ -19,10 +19,12 @@ LAYOUTS = ("side by side", "stacked", "cropped to fit", "with a gutter", "labell
 SURFACES = ("screen", "newspaper")
 
 
-def doctored(data: bytes, donor: bytes, kind: str, seed: int) -> tuple[bytes, bytes, Region]:
-    """The source, a copy with 1% to 8% of its area changed and saved as a post would be, and that place."""
+def doctored(
+    data: bytes, donor: bytes, kind: str, seed: int, shares: tuple[float, float] = (0.01, 0.08)
+) -> tuple[bytes, bytes, Region]:
+    """The source, a copy with `shares` of its area changed and saved as a post would be, and that place."""
     chance, image = random.Random(f"{kind} {seed}"), Picture(data).image(1600)
-    share, aspect = math.exp(chance.uniform(math.log(0.01), math.log(0.08))), chance.uniform(0.6, 1.6)
+    share, aspect = math.exp(chance.uniform(*map(math.log, shares))), chance.uniform(0.6, 1.6)
     aspect *= 2.2 if kind.startswith("sign") else 1
     area = share * image.width * image.height
     size = (

@@ -30,11 +30,10 @@ def saved(image):
     return Picture(buffer.getvalue())
 
 
-def with_cat(photos):
-    """The astronaut with a cat pasted at (0.6, 0.6), a fifth of each side in size."""
-    image = photos["astronaut"].image()
-    cat = ImageOps.fit(photos["cat"].image(), (image.width // 5, image.height // 5))
-    image.paste(cat, (round(0.6 * image.width), round(0.6 * image.height)))
+def with_cat(photos, region=(0.6, 0.6, 0.2, 0.2), name="astronaut"):
+    image = photos[name].image()
+    left, top, width, height = (round(share * image.size[at % 2]) for at, share in enumerate(region))
+    image.paste(ImageOps.fit(photos["cat"].image(), (width, height)), (left, top))
     return saved(image)
 
 
@@ -103,6 +102,26 @@ async def test_a_doctored_copy_is_not_supported_and_its_case_shows_why(checker, 
     assert "differs in content" in report.summary
     page = lxml.html.fromstring(await export_case(await checker.open(check.id), "html"))
     assert len(page.find_class("region")) == len(page.find_class("laid")) == 1
+
+
+@pytest.mark.parametrize("region", [(0.3, 0.3, 0.45, 0.45), (0.55, 0.55, 0.42, 0.42)])
+@pytest.mark.parametrize("name", ["astronaut", "coffee"])
+async def test_a_large_pasted_object_leaves_a_changed_copy(matcher, photos, name, region):
+    alignment = await matcher.align(with_cat(photos, region, name), photos[name])
+
+    assert alignment.changed[0] == pytest.approx(region, abs=0.04)
+
+
+@pytest.mark.parametrize(("side", "verdict"), [(0.2, "misleading"), (0.45, "unverified")])
+async def test_the_words_of_a_largely_changed_copy_accuse_nobody(pipeline, models, photos, side, verdict):
+    picture = with_cat(photos, (0.5, 0.5, side, side))
+    claim = Claim(picture=picture, caption="An astronaut poses in Moscow in May 2021.")
+    source = replace(entry(photos["astronaut"]), caption="An astronaut poses in Houston in March 1999.")
+
+    report = await pipeline({"claims": {}}).check(claim, [source])
+
+    assert report.verdict == verdict, report.summary
+    assert "differs in content" in report.summary
 
 
 @pytest.mark.parametrize(

@@ -11,17 +11,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 from cv2.typing import MatLike
-from numpy.typing import NDArray
 
 from cutline.matching.alignment import Warp, is_slanted, mapped, overlap
-from cutline.matching.sketch import Box, Sketch, scaled
+from cutline.matching.cells import CELL, LETTERING, Cells, cell_means
+from cutline.matching.pasting import is_pasted, replaced_block
+from cutline.matching.sketch import Box, Mask, Sketch, scaled
 
-_CELL = 12
 _AREA = 400 * 300
-_MIN_SIDE = 3 * _CELL
+_MIN_SIDE = 3 * CELL
 _MOIRE = 6
-_LETTERING = 16
-"""A contrast that bold lettering has, and few places in a photograph."""
 
 
 @dataclass(frozen=True)
@@ -48,12 +46,18 @@ class Tally:
     """Their share of the detail in the photo inside a frame, again the greater."""
     replaced: bool = False
     """Whether a large block holds one photograph in the first picture and another in the second."""
+    pasted: bool = False
+    """Whether that block was pasted into a photograph that is otherwise the same."""
 
     @property
     def same(self) -> bool:
         agreeing = self.photo + self.graphic
-        if agreeing < 6 or self.replaced or (self.inner is not None and self.inner < 0.2):
+        if agreeing < 6 or (self.inner is not None and self.inner < 0.2):
             return False
+        if (
+            self.replaced
+        ):  # What is left must be a photograph, and not the frame of a screenshot or a broadcast.
+            return self.pasted and self.photo >= max(150, self.graphic) and self.extent >= 0.55
         # Two screenshots of one photo may be mostly frame, and their frames need not agree.
         if self.extent < 0.15 and not (self.photo >= 25 and (self.inner or 0) >= 0.35):
             return False
@@ -87,9 +91,9 @@ def tally(a: Sketch, b: Sketch, warp: Warp) -> Tally:
     if (aligned := _aligned(a, b, warp)) is None:
         return Tally()
     first, second = aligned
-    ours, theirs = _Cells(first.grey), _Cells(second.grey)
+    ours, theirs = Cells(first.grey), Cells(second.grey)
     # The constant lets faint detail, which recompression wipes out, count neither way.
-    likeness = (_mean(ours.detail * theirs.detail) + 1) / (ours.contrast * theirs.contrast + 1)
+    likeness = (cell_means(ours.detail * theirs.detail) + 1) / (ours.contrast * theirs.contrast + 1)
     weakest, strongest = np.sort([ours.contrast, theirs.contrast], axis=0)
     detailed = first.inside & second.inside & (strongest > 1.5)
     agree = detailed & (likeness > 0.75) & (weakest > 0.25 * strongest) & (weakest > 1)
@@ -102,30 +106,35 @@ def tally(a: Sketch, b: Sketch, warp: Warp) -> Tally:
     )
     if not agree.any():
         return Tally()
-    graphic = ours.graphic | theirs.graphic | (first.paper & second.paper) | (weakest > _LETTERING)
+    graphic = ours.graphic | theirs.graphic | (first.paper & second.paper) | (weakest > LETTERING)
     # A stark photograph looks like a drawing cell by cell, but its shapes are thicker than lettering.
     stark = agree & graphic & first.solid & second.solid
     photo = int((agree & ~graphic).sum() + stark.sum() // 2)
     photograph = _photograph(agree & ~graphic | stark)
     within = differ & photograph & ~(ours.graphic & theirs.graphic)
     by_us, by_them = within & ours.covers(theirs), within & theirs.covers(ours)
-    detail = min(int((_Cells(layer.whole).contrast > 1.5).sum()) for layer in aligned)
+    detail = min(int((Cells(layer.whole).contrast > 1.5).sum()) for layer in aligned)
     framed = [cells for layer in aligned if (cells := detailed & layer.framed).sum() >= 6]
+    changed, greys = within & ~by_us & ~by_them, (first.grey, second.grey)
+    block = replaced_block(*greys, photograph & first.inside & second.inside & ~agree)
     return Tally(
         photo=photo,
         graphic=int(agree.sum()) - photo,
         covered=int((by_us | by_them).sum()),
-        changed=int((within & ~by_us & ~by_them).sum()),
+        changed=int(changed.sum()),
         lettered=abs(int(by_us.sum()) - int(by_them.sum())),
         rewritten=int((differ & (weakest > 3)).sum()),
         added=int((differ & (weakest <= 3)).sum()),
         extent=int(agree.sum()) / max(1, detail),
         inner=max((float(agree[cells].mean()) for cells in framed), default=None),
-        replaced=_replaced(first, second, photograph & first.inside & second.inside & ~agree),
+        replaced=block is not None,
+        pasted=block is not None
+        and _is_alone(block, photograph, agree, changed)
+        and is_pasted(*greys, block),
     )
 
 
-def _photograph(agree: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _photograph(agree: Mask) -> Mask:
     """Find the rectangle around the agreeing cells, since a cropped copy may be set among other things.
 
     A mere strip, such as a broadcaster's banner, is not taken for the photograph.
@@ -137,37 +146,11 @@ def _photograph(agree: NDArray[np.bool_]) -> NDArray[np.bool_]:
     return block if max(height, width) <= 3 * min(height, width) else np.ones_like(agree)
 
 
-def _replaced(first: _Layer, second: _Layer, apart: NDArray[np.bool_]) -> bool:
-    """Tell lettering or a box from another photograph: the one leaves many pixels, the other is flat."""
-    square = np.ones((9, 9), np.uint8)
-    block = cv2.morphologyEx(apart.astype(np.uint8), cv2.MORPH_OPEN, square, borderValue=(0,))
-    if not block.any():
-        return False
-    rows, columns = np.nonzero(block.repeat(_CELL, axis=0).repeat(_CELL, axis=1))
-    ours, theirs = (layer.grey[rows, columns].astype(int) for layer in (first, second))
-    plainest = max(np.convolve(np.bincount(pixels), np.ones(7)).max() for pixels in (ours, theirs))
-    return bool(plainest < 0.4 * len(ours) and (np.abs(ours - theirs) < 10).mean() < 0.3)
-
-
-class _Cells:
-    def __init__(self, grey: MatLike) -> None:
-        pixels = grey.astype(np.float32)
-        self.detail = cv2.GaussianBlur(pixels, (0, 0), 0.8) - cv2.GaussianBlur(pixels, (0, 0), 2.5)
-        self.contrast = np.sqrt(_mean(self.detail**2))
-        level = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) <= 2
-        flat = _mean(level.astype(np.float32))
-        # A cell in the thick of a word has no blank of its own, but its neighbours do.
-        self.graphic = (flat > 0.25) | ((cv2.blur(flat, (3, 3)) > 0.3) & (self.contrast > _LETTERING / 2))
-
-    def covers(self, other: _Cells) -> NDArray[np.bool_]:
-        stronger = self.contrast > np.clip(1.5 * other.contrast, _LETTERING / 2, _LETTERING)
-        return np.asarray(self.graphic | stronger)
-
-
-def _mean(values: MatLike) -> NDArray[np.float32]:
-    rows, columns = max(1, values.shape[0] // _CELL), max(1, values.shape[1] // _CELL)
-    whole = values[: rows * _CELL, : columns * _CELL]
-    return np.asarray(cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA), np.float32)
+def _is_alone(block: Mask, photograph: Mask, agree: Mask, changed: Mask) -> bool:
+    """Whether the block is all that differs, and no panel of a collage, which runs from edge to edge."""
+    spans = any(block.any(axis).sum() > 0.85 * photograph.any(axis).sum() for axis in (0, 1))
+    around = cv2.dilate(block.astype(np.uint8), np.ones((7, 7), np.uint8)) > 0
+    return bool(not spans and (changed & ~around).sum() <= 0.02 * agree.sum())
 
 
 @dataclass(frozen=True)
@@ -179,11 +162,11 @@ class _Layer:
     grey: MatLike
     whole: MatLike
     """All of the picture at the same scale."""
-    inside: NDArray[np.bool_]
-    framed: NDArray[np.bool_]
+    inside: Mask
+    framed: Mask
     """The cells well inside its inner photo."""
-    paper: NDArray[np.bool_]
-    solid: NDArray[np.bool_]
+    paper: Mask
+    solid: Mask
 
 
 def _aligned(a: Sketch, b: Sketch, warp: Warp) -> tuple[_Layer, _Layer] | None:
@@ -205,16 +188,16 @@ def _layer(sketch: Sketch, scale: float, where: Warp, size: tuple[int, int]) -> 
     to_small = np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2], [0, 0, 1]]) @ where
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     grey = cv2.warpPerspective(small, to_small, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    centres = (np.mgrid[: size[1] // _CELL, : size[0] // _CELL] + 0.5) * _CELL
+    centres = (np.mgrid[: size[1] // CELL, : size[0] // CELL] + 0.5) * CELL
     x, y = np.moveaxis(mapped(where, np.dstack([centres[1], centres[0]])), 2, 0)
 
-    def within(box: Box, margin: float) -> NDArray[np.bool_]:
+    def within(box: Box, margin: float) -> Mask:
         left, top, width, height = box
         across, down = np.abs(x - left - width / 2), np.abs(y - top - height / 2)
         return np.asarray((across < width / 2 - margin) & (down < height / 2 - margin))
 
     whole, *inner = sketch.boxes
-    framed = within(inner[0], 0.7 * _CELL / scale) if inner else np.zeros(x.shape, bool)
+    framed = within(inner[0], 0.7 * CELL / scale) if inner else np.zeros(x.shape, bool)
     rows, columns = sketch.paper.shape
     at = (y // 4).astype(int).clip(0, rows - 1), (x // 4).astype(int).clip(0, columns - 1)
     return _Layer(where, grey, small, within(whole, 0), framed, sketch.paper[at] & ~framed, sketch.solid[at])

@@ -12,6 +12,8 @@ from cutline.values import Basis, Claim, Evidence, Finding
 from cutline.verdict.repeats import Post, Repeat, first_online
 
 _DECIDING: tuple[Basis, ...] = ("rating", "comparison", "reasoning", "model")
+_LARGE_CHANGE = 0.12
+"""As a share of what both pictures show."""
 
 
 @dataclass(frozen=True)
@@ -73,10 +75,20 @@ def _may_convict(finding: Finding, item: Evidence) -> bool:
 
 def _cite(post: Post, finding: Finding, item: Evidence) -> Citation:
     if finding.stance == "contradicts":
-        return Citation(finding, item, item.independent or _predates(post, finding, item), None)
+        decisive = item.independent or _predates(post, finding, item)
+        doubtful = finding.basis != "rating" and _largely_changed(item)
+        return Citation(finding, item, decisive and not doubtful, None)
     if finding.basis == "rating" and item.source == "fact-check":  # It repeats the claim in order to rate it.
         return Citation(finding, item, item.same_image is True, None)
     return Citation(finding, item, post.may_be_supported_by(item), post.repeat_in(item))
+
+
+def _largely_changed(item: Evidence) -> bool:
+    """Whether the copy's words may be about what differs, as with another story on one studio's screen."""
+    if item.alignment is None:
+        return False
+    *_, width, height = item.alignment.shared
+    return any(region[2] * region[3] > _LARGE_CHANGE * width * height for region in item.alignment.changed)
 
 
 def rests_on_date(finding: Finding) -> bool:
