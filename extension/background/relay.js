@@ -70,7 +70,11 @@ export async function attachFrame(port) {
 }
 
 /** @param {any} message @param {chrome.runtime.MessageSender} sender @param {string} page */
-export async function answerFrame({ key, type, action, parameters, height, blurred, engine }, sender, page) {
+export async function answerFrame(
+  { key, type, action, parameters, height, blurred, engine, agreed },
+  sender,
+  page,
+) {
   const session = await sessionFor(key, sender);
   if (type === "overlay") {
     return chrome.tabs.sendMessage(session.tab, { type, key, action, height }, { frameId: 0 });
@@ -79,8 +83,6 @@ export async function answerFrame({ key, type, action, parameters, height, blurr
   if (type === "blur")
     return blurred === undefined ? Boolean(await store.read("blurred")) : store.write("blurred", blurred);
   if (type === "options") return chrome.runtime.openOptionsPage();
-  // A page can draw a decoy over its frames, so a click in one is no consent.
-  const agreed = sender.frameId === 0;
   if (type === "search" && session.id && sender.tab)
     return startSearch(session.id, engine, sender.tab, { agreed });
   if (type === "history") {
@@ -88,7 +90,9 @@ export async function answerFrame({ key, type, action, parameters, height, blurr
   }
   const name = ACTIONS.find((known) => known === action);
   if (!name) throw new Error(`Unknown action: ${action}`);
-  if (name === "acceptOffer" && !agreed) throw new Error("Consent is given on the options page.");
+  // A page can draw a decoy over its frames, so a click in one is no consent.
+  if (name === "acceptOffer" && sender.frameId !== 0)
+    throw new Error("Consent is given on the options page.");
   const { check } = watch(session);
   return Reflect.apply(check[name], check, parameters);
 }

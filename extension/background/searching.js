@@ -57,7 +57,7 @@ export async function forgetSearches(tab) {
  * Opens the engine beside the user's tab and leaves the search running, or opens the page that asks first.
  * Throws if it cannot begin.
  * @param {string} check @param {unknown} id The engine's. @param {chrome.tabs.Tab} beside
- * @param {{agreed: boolean}} click Whether it was made where no web page can disguise the button.
+ * @param {{agreed: boolean}} click Whether no web page can have disguised the button.
  */
 export async function startSearch(check, id, beside, { agreed }) {
   const engine = engineNamed(id);

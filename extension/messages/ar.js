@@ -276,6 +276,8 @@ export default {
   "Nothing to add": "لا شيء يضيفه",
   "Nothing was found. That counts neither for nor against the caption.":
     "لم يُعثر على شيء. وهذا لا يُحسب للوصف ولا عليه.",
+  "Nothing was sent. To search, Cutline needs access to {sites}.":
+    "لم يُرسل شيء. للبحث يحتاج Cutline إلى الوصول إلى {sites}.",
   "Nothing was sent.": "لم يُرسل شيء.",
   "Nothing yet.": "لا شيء بعد.",
   "Notifications to your team": "إشعارات فريقك",

@@ -271,6 +271,8 @@ export default {
   "Nothing to add": "Nada que añadir",
   "Nothing was found. That counts neither for nor against the caption.":
     "No se encontró nada. Eso no cuenta ni a favor ni en contra del pie de foto.",
+  "Nothing was sent. To search, Cutline needs access to {sites}.":
+    "No se envió nada. Para buscar, Cutline necesita acceso a {sites}.",
   "Nothing was sent.": "No se envió nada.",
   "Nothing yet.": "Nada todavía.",
   "Notifications to your team": "Avisos a tu equipo",

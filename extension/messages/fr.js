@@ -271,6 +271,8 @@ export default {
   "Nothing to add": "Rien à ajouter",
   "Nothing was found. That counts neither for nor against the caption.":
     "Rien n’a été trouvé. Cela ne plaide ni pour ni contre la légende.",
+  "Nothing was sent. To search, Cutline needs access to {sites}.":
+    "Rien n’a été envoyé. Pour chercher, Cutline doit accéder à {sites}.",
   "Nothing was sent.": "Rien n’a été envoyé.",
   "Nothing yet.": "Rien pour l’instant.",
   "Notifications to your team": "Notifications à votre équipe",

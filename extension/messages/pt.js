@@ -269,6 +269,8 @@ export default {
   "Nothing to add": "Nada a acrescentar",
   "Nothing was found. That counts neither for nor against the caption.":
     "Nada foi encontrado. Isso não conta nem a favor nem contra a legenda.",
+  "Nothing was sent. To search, Cutline needs access to {sites}.":
+    "Nada foi enviado. Para buscar, o Cutline precisa de acesso a {sites}.",
   "Nothing was sent.": "Nada foi enviado.",
   "Nothing yet.": "Nada ainda.",
   "Notifications to your team": "Notificações à sua equipe",

@@ -274,6 +274,8 @@ export default {
   "Nothing to add": "Нечего добавить",
   "Nothing was found. That counts neither for nor against the caption.":
     "Ничего не найдено. Это не говорит ни в пользу подписи, ни против неё.",
+  "Nothing was sent. To search, Cutline needs access to {sites}.":
+    "Ничего не отправлено. Для поиска Cutline нужен доступ к {sites}.",
   "Nothing was sent.": "Ничего не отправлено.",
   "Nothing yet.": "Пока ничего.",
   "Notifications to your team": "Уведомления для команды",

@@ -1,13 +1,11 @@
 // Asks before a picture goes to an engine: where the browser has yet to grant access to that engine's pages,
-// and for every search that began in a frame, which a web page can disguise.
+// and for a search that began in a frame that a web page may have disguised.
 
 import { accessTo, engineNamed } from "../lib/engines.js";
 import { listOf, t } from "../lib/language.js";
 import { button, byId, fill, h, outcomeLine } from "./dom.js";
 import { ask } from "./link.js";
-
-/** The page must be in sight this long, so that the second half of a double click elsewhere agrees to nothing. */
-const SHOWN_MILLISECONDS = 700;
+import { SHOWN_MILLISECONDS } from "./sight.js";
 
 const engine = engineNamed(location.hash.slice(1));
 const granted = await chrome.permissions.contains(accessTo(engine));

@@ -1,20 +1,31 @@
 // The panel: a check's report, in a frame beside the picture or in a window of its own.
 
 import { ACTIONS } from "../lib/check.js";
-import { t } from "../lib/language.js";
+import { accessTo } from "../lib/engines.js";
+import { listOf, t } from "../lib/language.js";
 import { blurSwitch } from "./blur.js";
 import { byId, iconButton } from "./dom.js";
 import { ask, listen, tellOverlay } from "./link.js";
 import { checkView } from "./report.js";
+import { watchSight } from "./sight.js";
 
 const relayed = ACTIONS.map((action) => [
   action,
   (/** @type {unknown[]} */ ...parameters) => ask("act", { action, parameters }),
 ]);
 const framed = window !== top;
+const inSight = framed ? watchSight() : () => true;
 
 /** @type {import("./report.js").StartSearch} */
-const search = (engine) => ask("search", { engine: engine.id });
+async function search(engine) {
+  // A click that a page may have won with a decoy is no consent. Then the search's tab asks.
+  const agreed = inSight();
+  if (agreed && !(await chrome.permissions.request(accessTo(engine)))) {
+    const sites = listOf(engine.hosts);
+    throw new Error(t("Nothing was sent. To search, Cutline needs access to {sites}.", { sites }));
+  }
+  await ask("search", { engine: engine.id, agreed });
+}
 
 // A page can draw a decoy over its frames, so a click in one is not taken as consent.
 const chooseSources = framed ? () => ask("options") : undefined;

@@ -86,11 +86,14 @@ def press(chromium, frame, name):
 
 
 def send(chromium, panel, name):
-    """Presses an engine's button and agrees. Returns the engine's tab."""
-    tab = press(chromium, panel, name)
-    tab.get_by_role("button", name=f"picture to {name}").click()
-    tab.wait_for_url(lambda url: url.startswith("http:"), wait_until="commit")
-    return tab
+    """Presses an engine's button, in a panel that is in plain sight. Returns the engine's tab."""
+    in_sight(panel)
+    return press(chromium, panel, name)
+
+
+def in_sight(panel, seen=True):
+    panel.page.bring_to_front()
+    expect(panel.locator("html[data-in-sight]")).to_have_count(int(seen))
 
 
 def misleading(frame, server):
@@ -108,7 +111,7 @@ def assert_found(report, engines, name, photos):
 
 
 @pytest.mark.parametrize("name", ["Bing", "Yandex", "TinEye"])  # The next test has Google Lens.
-def test_a_search_brings_an_engines_results_into_the_check(chromium, server, engines, photos, name):
+def test_one_click_brings_an_engines_results_into_the_check(chromium, server, engines, photos, name):
     panel = unverified(chromium, server)
     before = finished(panel, server)["id"]
     assert engines.visits() == []
@@ -122,12 +125,18 @@ def test_a_search_brings_an_engines_results_into_the_check(chromium, server, eng
     expect(panel.locator(".compared")).to_contain_text("this picture is in 1 of 3 results")
 
 
-def test_a_click_that_the_page_wins_with_a_decoy_sends_nothing(chromium, server, engines, photos):
+@pytest.mark.parametrize("trick", ["decoy", "fade"])
+def test_a_click_that_the_page_wins_by_a_trick_sends_nothing(chromium, server, engines, photos, trick):
     granted = {"origins": [f"http://{host}/*" for host in HOSTS["Bing"]]}
     assert chromium.options().evaluate("access => chrome.permissions.request(access)", granted)
     panel = unverified(chromium, server)
     panel.get_by_role("button", name="Send picture to Bing").hover()
-    panel.page.evaluate(DECOY)
+    in_sight(panel)
+    if trick == "decoy":
+        panel.page.evaluate(DECOY)
+    else:
+        panel.frame_element().evaluate("frame => frame.style.setProperty('opacity', 0.02, 'important')")
+    in_sight(panel, seen=False)
 
     with chromium.context.expect_page() as opened:
         panel.page.mouse.down()
@@ -143,13 +152,17 @@ def test_a_click_that_the_page_wins_with_a_decoy_sends_nothing(chromium, server,
     answer = "chrome.runtime.sendMessage({key: location.hash.slice(1), type: 'send', engine: 'bing'})"
     assert "error" in panel.evaluate(answer)
     tab.goto(tab.evaluate("import('./lib/engines.js').then(it => it.engineNamed('bing').start)"))
-    send(chromium, panel, "TinEye")
+    press(chromium, panel, "TinEye").get_by_role("button", name="picture to TinEye").click()
     expect(panel.locator(".search")).to_have_text("TinEye3 results read")
     assert [field for _, field, *_ in engines.uploads] == [FIELDS["TinEye"]]
 
 
 def test_the_question_takes_no_answer_in_its_first_moments(chromium, server, engines):
-    tab = press(chromium, unverified(chromium, server), "Bing")
+    panel = unverified(chromium, server)
+    in_sight(panel)
+    panel.page.evaluate(DECOY)
+    in_sight(panel, seen=False)
+    tab = press(chromium, panel, "Bing")
     agree = tab.get_by_role("button", name="picture to Bing")
     agree.wait_for()
     tab.add_init_script(
@@ -255,7 +268,6 @@ def test_the_browser_asks_for_that_engine_alone_and_a_refusal_sends_nothing(
     chromium = launch(display=display, extension=extension)
     chromium.pair(server)
     desktop, panel = Desktop(display, chromium), unverified(chromium, server)
-    tab = press(chromium, panel, "TinEye")
 
     def dimmed():
         """The prompt darkens the window behind it."""
@@ -263,13 +275,14 @@ def test_the_browser_asks_for_that_engine_alone_and_a_refusal_sends_nothing(
 
     def answer(*keys):
         chromium.until(lambda: not dimmed())
-        tab.get_by_role("button", name="Allow, and send the picture to TinEye").click()
+        in_sight(panel)
+        panel.get_by_role("button", name="Send picture to TinEye").click()
         chromium.until(dimmed)
         # The prompt takes no answer in its first moments.
         desktop.do("mousemove", 640, 200, "sleep", 2, "key", *keys)
 
     answer("Escape")
-    expect(tab.locator(".outcome")).to_contain_text("Nothing was sent.")
+    expect(panel.locator(".elsewhere .outcome")).to_contain_text("Nothing was sent.")
     assert engines.visits() == []
 
     answer("Tab", "Return")
