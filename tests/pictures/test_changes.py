@@ -112,6 +112,19 @@ async def test_a_large_pasted_object_leaves_a_changed_copy(matcher, photos, name
     assert alignment.changed[0] == pytest.approx(region, abs=0.04)
 
 
+@pytest.mark.parametrize(
+    ("name", "donor", "seed"),
+    [("2557380468e2", "3b0d77d02ac5", 10037), ("0264905e5a2c", "a77f32f11683", 10039)],
+)
+async def test_a_pasted_photo_that_partly_blends_in_is_no_lettering(matcher, shared, name, donor, seed):
+    photo, other = (Picture.open(shared / "verite" / "images" / f"{stem}.jpg") for stem in (name, donor))
+    _, copy, place = doctoring.doctored(photo.data, other.data, "pasted", seed, (0.12, 0.25))
+
+    alignment = await matcher.align(Picture(copy), photo)
+
+    assert (alignment.changed, alignment.lettered) == ((pytest.approx(place, abs=0.07),), ())
+
+
 @pytest.mark.parametrize(("side", "verdict"), [(0.2, "misleading"), (0.45, "unverified")])
 async def test_the_words_of_a_largely_changed_copy_accuse_nobody(pipeline, models, photos, side, verdict):
     picture = with_cat(photos, (0.5, 0.5, side, side))

@@ -53,7 +53,8 @@ def overlay_owner(patch: Patch) -> Owner | None:
         # An object that was painted out also stands out, so more is asked of the copy's lettering.
         line = long > 3 * short
         strokes = filled < 0.8 and _stroke(patch.differs) < min((0.7 if line else 0.45) * short, long / 6)
-        if strokes and share > 0.85 and (owner == "ours" or (line and drawn)):
+        # A pasted photo that partly blends in leaves strokes too, but in many colours.
+        if strokes and share > 0.85 and ((line or drawn) if owner == "ours" else (line and drawn)):
             return owner
         if owner == "ours" and strokes and line and (top - under)[patch.differs][:, 0].min() > 0:
             return owner  # A white watermark on a busy photo hardly stands out, but it only ever brightens.
