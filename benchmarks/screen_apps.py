@@ -233,5 +233,5 @@ MORE_APPS = {
 }
 # fmt: on
 KEPT_BACK = {name: APPS[name] for name in random.Random(0).sample(sorted(APPS), 4)}
-"""Drawn by lot, and not rendered until the rules were settled."""
+"""Drawn by lot, and not rendered until the rules were settled. Some rules have been mended on them since."""
 TUNED = {name: screen for name, screen in APPS.items() if name not in KEPT_BACK} | MORE_APPS

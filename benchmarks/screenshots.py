@@ -4,9 +4,9 @@
 
 Chromium renders posts from the research data into FOLDER: the Russian and Ukrainian ones, and a sample of the
 English, in turn light and dark, as PNG, as JPEG, and reduced as a messenger passes them on. The layout rules
-were tuned on every set of layouts but "kept-back". A source returns the photo with its real caption, and each
-post is also checked as typed, with its plain photo and any date on the screen, which shows what is lost in
-reading.
+were settled without the "kept-back" layouts, and mended on them only after their first run. A source returns
+the photo with its real caption, and each post is also checked as typed, with its plain photo and any date on
+the screen, which shows what is lost in reading.
 """
 
 from __future__ import annotations

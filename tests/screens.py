@@ -50,6 +50,7 @@ STYLES = {
     "bold": ("#0f1419", "Bold", 30),
     "grey": ("#65676b", "Regular", 26),
     "link": ("#1d7fd6", "Regular", 30),
+    "badge": ("#1d9bf0", "Bold", 30),
     "title": ("#0f1419", "Bold", 42),
 }
 PHOTO, RULE = "photo", "rule"
@@ -77,6 +78,11 @@ def stack(photo, *rows, width=750):
                 left, style, text = re.fullmatch(r"(?:(\d*) ?([a-z]*):)?(.*)", piece).groups("")
                 colour, weight, size = STYLES[style]
                 x, tallest = int(left or x), max(tallest, size)
+                if style == "badge":
+                    draw.ellipse((x + 8, y + 2, x + 42, y + 36), colour)
+                    draw.line((x + 16, y + 20, x + 23, y + 27, x + 34, y + 11), "white", 3)
+                    x += 48
+                    continue
                 draw.text((x, y), text, colour, font(weight, size))
                 x += draw.textlength(text, font(weight, size))
             y += round(1.4 * tallest)

@@ -138,6 +138,32 @@ FEEDS = {
         WORDS,
         DAY,
     ),
+    "a badge before the date": (
+        ["bold:paris.daily|badge:|grey:03.03.2022", *THROWBACK, PHOTO, COUNTERS],
+        WORDS,
+        DAY,
+    ),
+    "an author under the picture": (
+        ["bold:9:41", PHOTO, 40, "bold:Paris Daily|grey: · 2022-03-03", "bold:#fyp"],
+        "",
+        DAY,
+    ),
+    "a headline in short lines": (
+        [
+            "title:Rocket launched over",
+            "title:Florida in February 2015,",
+            "title:from Canaveral",
+            10,
+            *AUTHOR,
+            PHOTO,
+            "grey:Photo: archive",
+            OTHER,
+            "and the roads are closed as well, we hear",
+            "from our own desk in the north of Oslo",
+        ],
+        "Rocket launched over Florida in February 2015, from Canaveral",
+        DAY,
+    ),
     "a headline": (
         [
             "title:The Paris Daily News",

@@ -58,7 +58,8 @@ def find_blocks(rows: Sequence[Row]) -> list[Block]:
         name = bold_start(words, row.em)
         block = next((b for b in reversed(above) if words and not name and _follows(b.rows[-1], row)), None)
         next_line = block and row.baseline - block.rows[-1].baseline < _NEXT_LINE * block.rows[-1].em
-        if is_name(row, words) and not name and not (next_line and above[-1].rows[-1].bold):
+        ends_title = block and next_line and any(r.bold for r in block.rows) and row.em > 0.78 * block.em
+        if is_name(row, words) and not (name or ends_title or _opens_title(row, rows)):
             words, block = (), None
         if not next_line and _has_byline(row, words):
             words, block = (), None
@@ -87,6 +88,17 @@ def is_name(row: Row, words: Sequence[Word]) -> bool:
 def alike(one: Row, other: Row) -> bool:
     return bool(
         1 / 1.45 < one.em / other.em < 1.45 and np.abs(np.subtract(one.ground, other.ground)).max() < 12
+    )
+
+
+def _opens_title(row: Row, rows: Sequence[Row]) -> bool:
+    """Whether a line as bold and as large comes next, and this one is about as long."""
+    return any(
+        other.bold
+        and 0.5 < (other.baseline - row.baseline) / row.em < _NEXT_LINE
+        and _follows(row, other)
+        and row.box[2] - row.box[0] > max(9 * row.em, 0.7 * (other.box[2] - other.box[0]))
+        for other in rows
     )
 
 

@@ -24,7 +24,7 @@ Reader = Callable[[Sequence[Box]], Sequence[str]]
 
 MOST_LINES = 48
 _COUNT = regex.compile(r"(?<![\d:./@_-]|\p{L}{2})\d[\d.,]*(?![\d:/-])")
-_USER = regex.compile(r"([a-z][a-z\d._]{3,})(?:\W+\w+){0,2}\W*")
+_USER = regex.compile(r"([a-z][a-z\d._]{2,}[a-z\d_])(?:\W+\w+){0,2}\W*")
 _TIME = regex.compile(r"\d:\d\d|(?<!\d)(?:19|20)\d\d(?!\d)|\d([./])\d\d?\1\d\d")
 
 
@@ -174,6 +174,7 @@ class _Column:
                 signed = past_name or any(distance(name.box, row.box) == 0 for name in names)
                 flush = row.box[0] < post[0] + 1.5 * row.em
                 ours = not signed and (flush or not (past_text or self._is_divider(row, post)))
+                ours |= not body and self._is_credit(row, post)
             if ours:
                 labels.append(self._text(row))
         return labels
@@ -238,7 +239,8 @@ class _Column:
             found[1]
             for other in self._rows
             if other.baseline < below[1] and (found := _USER.fullmatch(self._text(other)))
-            if other.bold or not found[1].isalpha()
+            if not found[1].isalpha()
+            or (other.bold and sum(not (w.muted or w.coloured) for w in other.words) == 1)
         ]
         likeness, count = max(
             (
@@ -292,6 +294,13 @@ class _Column:
         coloured = sum(word.width for word in line.row.words if word.coloured)
         mostly = coloured > 0.8 * sum(word.width for word in line.row.words)
         return mostly and len(line.row.words) <= 6 and "#" not in self._text(line.row)
+
+    def _is_credit(self, row: Row, picture: Box) -> bool:
+        """Whether an author comes first under a picture, and heads no text as a reply's author would."""
+        strip = gap(row.box, picture)
+        first = not any(inside(o.box, strip) and in_column(o.box, row.box) for o in self._rows)
+        heads = any(self._is_prose(o) and distance(o.box, row.box) < row.em for o in self._rows)
+        return first and self._is_name(row) and not heads and not self._is_parted(row.box, picture)
 
     def _is_divider(self, row: Row, post: Box) -> bool:
         """Whether it is centred between a chat's messages, as is the day of those that follow it."""

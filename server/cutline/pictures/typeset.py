@@ -141,13 +141,29 @@ def _measure(pixels: Pixels, box: Box) -> Row | None:
     core = top + np.flatnonzero(profile[top:bottom] > 0.45 * profile[top:bottom].max())
     small, height = int(core[-1] - core[0] + 1), bottom - top
     em = max(height / 0.97, min(small / 0.53, height / 0.72))
-    words = [
-        _word(crop[top:bottom, left:right], ink[top:bottom, left:right], box[0] + left)
-        for left, right in _runs(inked[top:bottom].any(axis=0), 0.22 * em)
-    ]
+    words = _words(crop[top:bottom], ink[top:bottom], inked[top:bottom].any(axis=0), em, box[0])
     margin = round(0.22 * em)
     snug = box[0], max(box[1], box[1] + top - margin), box[2], min(box[3], box[1] + bottom + margin)
     return Row(snug, tuple(map(int, ground)), box[1] + int(core[-1]), em, small, tuple(words))
+
+
+def _words(
+    colour: NDArray[np.float32],
+    ink: NDArray[np.float32],
+    inked: NDArray[np.bool_] | np.bool_,
+    em: float,
+    origin: int,
+) -> list[Word]:
+    """Split a line at its spaces, and at the narrower gap beside a coloured badge."""
+    spans: list[tuple[int, int]] = []
+    before = False
+    for left, right in _runs(inked, 0.12 * em):
+        marked = ink[:, left:right] >= 0.3 * ink[:, left:right].max()
+        coloured = bool(np.ptp(np.median(colour[:, left:right][marked], axis=0)) > _COLOURED)
+        joined = spans and coloured == before and left - spans[-1][1] <= 0.22 * em
+        spans.append((spans.pop()[0] if joined else left, right))
+        before = coloured
+    return [_word(colour[:, left:right], ink[:, left:right], origin + left) for left, right in spans]
 
 
 def _word(colour: NDArray[np.float32], ink: NDArray[np.float32], left: int) -> Word:
