@@ -14,7 +14,7 @@ from cutline import Picture
 from cutline.values import Region
 
 DOCTORINGS = ("pasted", "painted out", "sign covered", "cloned", "sign rewritten")
-HONEST = (*edits.KINDS, "greyscale", "vivid", "logo", "watermark", "bold lettering")
+HONEST = (*edits.KINDS, "greyscale", "vivid", "logo", "watermark", "bold lettering", "boxed words")
 LAYOUTS = ("side by side", "stacked", "cropped to fit", "with a gutter", "labelled")
 SURFACES = ("screen", "newspaper")
 
@@ -87,6 +87,19 @@ def honest(data: bytes, kind: str, seed: int) -> bytes:
         at = width * chance.uniform(0.3, 0.7), height * chance.uniform(0.3, 0.9)
         ImageDraw.Draw(layer).text(at, f"@{_words(chance, 1)}_news", chance.randint(90, 200), font, "mm")
         image.paste("white", mask=layer.rotate(chance.choice([0, 0, 25]), Image.Resampling.BICUBIC))
+    elif kind == "boxed words":  # As short videos and stories set them.
+        font, ground = (
+            ImageFont.load_default(width * chance.uniform(0.045, 0.06)),
+            chance.choice(["white", "black"]),
+        )
+        top, step = height * chance.uniform(0.15, 0.55), 1.4 * font.size
+        for line in range(chance.randint(2, 3)):
+            text, at = _words(chance, chance.randint(3, 5)), (width / 2, top + line * step)
+            reach = (font.getlength(text) + step) / 2
+            draw.rounded_rectangle(
+                (at[0] - reach, at[1] - step / 2, at[0] + reach, at[1] + step / 2), step / 6, ground
+            )
+            draw.text(at, text, "black" if ground == "white" else "white", font, "mm")
     else:
         size = round(min(image.size) * chance.uniform(0.06, 0.13))
         at, font = (width / 2, height * chance.choice([0.12, 0.5, 0.86])), ImageFont.load_default(size)

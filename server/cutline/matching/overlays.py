@@ -79,6 +79,9 @@ def _is_furniture(margins: Margins, drawn: bool, filled: float, inks: "_Inks") -
         return drawn or filled > 0.8
     if sideways < 0.07 and upright < 0.09 and height < 0.3 and width * height < 0.08:
         return drawn or inks.share > 0.45
+    # A story's words lie on a plate, as a sign's do, but it is broad and is set in the middle.
+    if width > 0.45 and abs(left - right) < 0.04 and inks.share > 0.9 and inks.sharp > 0.2:
+        return True
     return drawn and upright < 0.08 and height < 0.25 and width > 0.35
 
 
