@@ -159,10 +159,8 @@ def _candidates(
     found = named(words) or blank
     if any("true" in meanings_in(names[at]) for at in found):
         # An "Original caption" may be the photo's true one, beside the claim under a name that we lack.
-        return [
-            at for at in words if _fit(names[at], role) or any(" " in c for c in cells[at])
-        ] or found, True
-    if any(meaning_of(names[at]) == "description" for at in found):
+        found = [at for at in words if _fit(names[at], role) or any(" " in c for c in cells[at])] or found
+    elif any(meaning_of(names[at]) == "description" for at in found):
         # It may be the desk's own account of the picture, which would be checked in place of the claim.
         found = [at for at in words if _fit(names[at], role)] or found
     return (found, True) if found else (words, not any(names))

@@ -54,9 +54,8 @@ class Tally:
         agreeing = self.photo + self.graphic
         if agreeing < 6 or (self.inner is not None and self.inner < 0.2):
             return False
-        if (
-            self.replaced
-        ):  # What is left must be a photograph, and not the frame of a screenshot or a broadcast.
+        if self.replaced:
+            # What is left must be a photograph, and not the frame of a screenshot or a broadcast.
             return self.pasted and self.photo >= max(150, self.graphic) and self.extent >= 0.55
         # Two screenshots of one photo may be mostly frame, and their frames need not agree.
         if self.extent < 0.15 and not (self.photo >= 25 and (self.inner or 0) >= 0.35):
@@ -117,6 +116,7 @@ def tally(a: Sketch, b: Sketch, warp: Warp) -> Tally:
     framed = [cells for layer in aligned if (cells := detailed & layer.framed).sum() >= 6]
     changed, greys = within & ~by_us & ~by_them, (first.grey, second.grey)
     block = replaced_block(*greys, photograph & first.inside & second.inside & ~agree)
+    pasted = block is not None and _is_alone(block, photograph, agree, changed) and is_pasted(*greys, block)
     return Tally(
         photo=photo,
         graphic=int(agree.sum()) - photo,
@@ -128,9 +128,7 @@ def tally(a: Sketch, b: Sketch, warp: Warp) -> Tally:
         extent=int(agree.sum()) / max(1, detail),
         inner=max((float(agree[cells].mean()) for cells in framed), default=None),
         replaced=block is not None,
-        pasted=block is not None
-        and _is_alone(block, photograph, agree, changed)
-        and is_pasted(*greys, block),
+        pasted=pasted,
     )
 
 
