@@ -241,6 +241,17 @@ class Chromium:
         """Wait for the picker, which covers the page."""
         self.until(lambda: page.evaluate("document.activeElement.style.display === 'contents'"))
 
+    def point(self, page, x, y):
+        """Move the pointer onto the picker. Until that is drawn, a frame beneath it gets the pointer."""
+
+        def arrived():
+            page.mouse.move(x, y)
+            return page.evaluate("window.pointed")
+
+        self.picking(page)
+        page.evaluate("addEventListener('mousemove', () => { window.pointed = true; })")
+        self.until(arrived)
+
 
 def finished(panel, server):
     """Wait for the check that a panel shows to be done, and return the server's report of it."""

@@ -60,11 +60,12 @@ def arrives(server, photos):
 def click_on(chromium, page, selector="#it"):
     """The page's own menu names no picture, so Cutline asks for a click."""
     box = page.locator(selector).bounding_box()
+    middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
     def act():
         chromium.menu(page)
-        chromium.picking(page)
-        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        chromium.point(page, *middle)
+        page.mouse.click(*middle)
 
     return chromium.panel(page, act)
 
@@ -155,8 +156,7 @@ def test_a_picture_in_another_sites_frame_is_taken_by_dragging(chromium, arrives
 
 
 def drag(chromium, page, box):
-    chromium.picking(page)
-    page.mouse.move(box["x"], box["y"])
+    chromium.point(page, box["x"], box["y"])
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"], box["y"] + box["height"], steps=2)
     page.mouse.up()

@@ -9,7 +9,7 @@ from selenium.webdriver.common.by import By
 from browser.harness import FALSE, figure
 
 FEED = (Path(__file__).with_name("fixtures") / "feed.html").read_text(encoding="utf-8")
-BOX = """element => element.checkVisibility({visibilityProperty: true})
+BOX = """element => element?.checkVisibility({visibilityProperty: true})
     ? element.getBoundingClientRect().toJSON() : null"""
 # Twice the time between two searches for a picture, and then a frame.
 SETTLED = "new Promise(done => setTimeout(() => requestAnimationFrame(() => done()), 500))"
@@ -19,10 +19,11 @@ class Tab:
     """What the tests do in either browser. A check is known by the key in its frames' addresses."""
 
     def box(self, selector):
+        """None where it is hidden, or the feed has not drawn it yet."""
         return self.run(f"({BOX})(document.querySelector({selector!r}))")
 
     def verify(self, selector):
-        self.until(lambda: self.run(f"document.querySelector({selector!r}).complete"))
+        self.until(lambda: self.run(f"document.querySelector({selector!r})?.complete"))
         known = self.keys()
         self.menu(selector)
         key = self.until(lambda: self.keys() - known).pop()
