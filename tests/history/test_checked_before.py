@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import pytest
 from PIL import ImageDraw, ImageOps
@@ -79,6 +80,23 @@ async def test_a_rating_is_shown_as_it_now_stands_and_is_no_evidence(checker, ph
     assert (report["verdict"], report["evidence"], report["rating"]) == ("unverified", [], "")
     for format in ("json", "html", "reply"):
         assert "Zanzibar" not in await export_case(third, format)
+
+
+async def test_a_rated_check_is_found_behind_any_number_of_closer_copies(tmp_path, photos, monkeypatch):
+    def sized(width):
+        return edited(photos["rocket"], lambda image: image.resize((width, width * 2 // 3)))
+
+    async with Checker(home=tmp_path, plugins=[], models=Models(tmp_path / "no models")) as checker:
+        rated = await check(checker, edited(photos["rocket"], lambda image: image.crop((12, 8, 640, 427))))
+        await rated.set_rating("False")
+        for width in range(301, 346):
+            await check(checker, sized(width))
+        monkeypatch.setattr(checker.matcher, "compare", compare := AsyncMock(wraps=checker.matcher.compare))
+
+        listed = await earlier(await check(checker, sized(300)))
+
+    assert (listed[0], len(listed)) == (rated.id, 20)
+    assert len({call.args[1].digest for call in compare.call_args_list}) == 21
 
 
 async def test_a_deleted_check_is_forgotten(checker, photos):

@@ -69,9 +69,9 @@ class Checker:
         self._cache = Cache(self.home / "cache")
         self._http = Http(self._cache, offline=offline)
         self._language = Language(self.models)
-        self._matcher = Matcher(self.models)
+        self.matcher = Matcher(self.models)
         self._searches = Searches(self.models, self._language)
-        examiner = Examiner(self._matcher, SiteList(self.home))
+        examiner = Examiner(self.matcher, SiteList(self.home))
         local_http = Http(self._cache, offline=True)
         self._services = Services(examiner, self._searches, local_http, None if offline else self._http)
         stored, found = Settings(self.home, settings or {}), discover(self.home, plugins, modules or {})
@@ -80,9 +80,7 @@ class Checker:
         self.registry = Registry(found, stored, offline=offline, make_host=self._make_host)
         """The started plugins, whose parts the conformance kit calls one by one."""
         history, notifications = History(self.home), Notifications(self.registry)
-        self._queue = CheckQueue(
-            history, self._cache, self._new_run, notifications, self._matcher, self.models
-        )
+        self._queue = CheckQueue(history, self._cache, self._new_run, notifications, self.matcher, self.models)
 
     async def __aenter__(self) -> Self:
         return self
@@ -257,7 +255,7 @@ class Checker:
             cache=self._cache.for_plugin(plugin.name),
             models=self.models,
             language=self._language,
-            matcher=self._matcher,
+            matcher=self.matcher,
             searches=self._searches.for_plugin(plugin.settings),
             sites=self._services.examiner.sites,
             offline=self.offline,

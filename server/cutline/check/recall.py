@@ -16,6 +16,7 @@ from cutline.check.state import CheckState
 from cutline.errors import BadInput, CutlineError, NotFound
 from cutline.home import looks
 from cutline.home.history import History
+from cutline.home.listing import MOST_EARLIER
 from cutline.home.looks import Look
 from cutline.matching import Matcher
 from cutline.models import Models
@@ -53,10 +54,11 @@ class Recall:
             await self._index(state.id, pictures, model)
             await self._index_some(_AT_ONCE)
             earlier = await self._storage(looks.before, state.id, model)
+            remarked = await self._storage(looks.remarked)
             copies: set[str] = set()
             for picture in dict.fromkeys(pictures.values()) if earlier else ():
                 for ranking in await self._rankings(picture, earlier, model):
-                    await self._confirm(picture, ranking, copies)
+                    await self._confirm(picture, ranking, remarked, copies)
             if copies:
                 await self._storage(looks.add_copies, state.id, copies)
                 state.touch()
@@ -110,10 +112,17 @@ class Recall:
             rankings.append(await asyncio.to_thread(_by_embedding, earlier, await self._embeddings(picture)))
         return rankings
 
-    async def _confirm(self, picture: Picture, ranking: Ranking, copies: set[str]) -> None:
-        """Add the digests of the ranking's copies to `copies`."""
-        misses = 0
+    async def _confirm(self, picture: Picture, ranking: Ranking, remarked: set[str], copies: set[str]) -> None:
+        """Add the digests of the ranking's copies to `copies`.
+
+        Once there are as many as a report lists, only the `remarked` pictures, which lead it, are compared.
+        """
+        misses = compared = 0
         for look, cosine in ranking:
+            if len(copies) >= MOST_EARLIER and look.picture not in remarked:
+                continue
+            if (compared := compared + 1) > _CANDIDATES:
+                return
             likely = misses < 2 and cosine >= _LIKELY_COSINE
             if look.picture in copies or await self._is_copy(picture, look, likely):
                 copies.add(look.picture)
@@ -151,8 +160,8 @@ def _by_embedding(earlier: Sequence[Look], embeddings: Sequence[bytes]) -> Ranki
 
 
 def _distinct(ranking: Ranking) -> Ranking:
-    """The head of a ranking, with each file once however often it was checked."""
+    """Keep each file once, however often it was checked."""
     first: dict[str, tuple[Look, float]] = {}
     for look, cosine in ranking:
         first.setdefault(look.picture, (look, cosine))
-    return list(first.values())[:_CANDIDATES]
+    return list(first.values())

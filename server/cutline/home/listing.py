@@ -18,7 +18,7 @@ from cutline.values.stored import HistoryEntry, HistoryPage, StoredReport, dumpe
 _ENTRY = TypeAdapter(HistoryEntry)
 _ACCENTS = re.compile(r"[\u0300-\u036f\u064b-\u065f]")
 _MOST_WORDS = 20
-_MOST_EARLIER = 20
+MOST_EARLIER = 20
 _MOST_RATINGS = 100
 
 
@@ -108,7 +108,7 @@ def checked_before(db: Connection, check_id: str) -> tuple[HistoryEntry, ...]:
             UNION SELECT looks.check_id FROM copies JOIN looks USING (picture) WHERE copies.check_id = ?1
         ) ORDER BY earlier.rating > '' DESC, earlier.noted DESC, earlier.number DESC LIMIT ?2
     """
-    return tuple(_entry(row[0]) for row in db.execute(query, [check_id, _MOST_EARLIER]))
+    return tuple(_entry(row[0]) for row in db.execute(query, [check_id, MOST_EARLIER]))
 
 
 def _entry(text: str) -> HistoryEntry:

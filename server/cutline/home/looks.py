@@ -37,6 +37,13 @@ def before(history: History, check_id: str, model: str) -> list[Look]:
         return [Look(*row) for row in db.execute(query, [model, check_id])]
 
 
+def remarked(history: History) -> set[str]:
+    """The digests of the pictures in checks that have a rating or a note."""
+    query = "SELECT looks.picture FROM entries JOIN looks ON check_id = id WHERE rating > '' OR noted"
+    with history.transaction() as db:
+        return {row[0] for row in db.execute(query)}
+
+
 def lacking(history: History, model: str, most: int) -> list[str]:
     """The finished checks that have no looks, or none by this `model` if one is named. Rated ones lead."""
     query = (
