@@ -4,9 +4,9 @@ from datetime import date
 
 import pytest
 
+from claims.reading import BEIRUT, misread
 from cutline import Evidence
 
-BEIRUT = "Smoke rises over the port after an explosion in Beirut, Lebanon, on August 4, 2020."
 PARIS = "Firefighters battle a blaze at a cathedral in Paris on 15 April 2019."
 KYIV = "Residents shelter in a metro station in Kyiv during an air raid."
 ROME = "Farmers drive tractors through Rome, Italy, in a protest over fuel prices."
@@ -15,11 +15,6 @@ FILM = "A still from the film 'Iron Winter' shows soldiers advancing through a r
 BORDER = "Ukrainian refugees wait at a railway station in Poland."
 FLOOD = "Cars stand in floodwater on a motorway in Houston, Texas, in August 2017."
 CAT = "A tabby cat looks into the camera."
-
-
-def misread(reason, *case):
-    """A case that the reader gets wrong. Not strict: int8 outputs differ a little between processors."""
-    return pytest.param(*case, marks=pytest.mark.xfail(reason=reason, strict=False))
 
 
 def objections(report):
@@ -292,113 +287,6 @@ async def test_only_what_tells_the_reader_something_is_a_finding(check):
     report = await check("Smoke rises after an explosion in Beirut in 2024.", BEIRUT)
 
     assert [(f.aspect, f.stance) for f in report.findings] == [("when", "contradicts")]
-
-
-OLD = {"published": date(2015, 2, 11)}
-SMOKE = "Smoke rises over a port after an explosion."
-
-
-@pytest.mark.parametrize(
-    ("caption", "posted", "record", "verdict"),
-    [
-        ("Smoke over a port after an explosion in 2024.", None, OLD, "misleading"),
-        (
-            "Smoke over a port after an explosion in 2024.",
-            None,
-            {"archived": date(2015, 2, 11)},
-            "misleading",
-        ),
-        ("Smoke over a port after an explosion in 2015.", None, OLD, "supported"),
-        ("Smoke over a port after an explosion in 1998.", None, OLD, "unverified"),
-        ("Smoke over a port after an explosion yesterday.", date(2024, 5, 2), OLD, "misleading"),
-        ("Smoke over a port after an explosion yesterday.", date(2015, 2, 12), OLD, "supported"),
-        ("Smoke over a port after an explosion yesterday.", None, OLD, "unverified"),
-        ("Smoke over a port after today's explosion.", date(2024, 5, 2), OLD, "misleading"),
-        ("Smoke over a port after today's explosion.", None, OLD, "unverified"),
-        ("Smoke over a port after the 2015 explosion.", None, OLD, "supported"),
-        ("Humo sobre un puerto tras la explosión de ayer.", date(2024, 5, 2), OLD, "misleading"),
-        (
-            "Smoke over a port after an explosion last week.",
-            date(2024, 5, 2),
-            {"published": date(2024, 1, 9)},
-            "misleading",
-        ),
-        ("BREAKING: smoke over a port after an explosion.", date(2024, 5, 2), OLD, "misleading"),
-        misread(
-            "The judge suspects old news posted as new.",
-            "Smoke over a port after an explosion.",
-            date(2024, 5, 2),
-            OLD,
-            "supported",
-        ),
-        ("Smoke over a port after an explosion nine years ago today.", date(2024, 2, 11), OLD, "supported"),
-        ("Smoke over a port after an explosion in 2024.", None, {"taken": date(2015, 2, 11)}, "misleading"),
-        ("Smoke over a port after an explosion in 2024.", None, {"taken": date(2000, 1, 1)}, "unverified"),
-        ("Smoke over a port after an explosion in 1947.", None, {"taken": date(2015, 2, 11)}, "unverified"),
-        (
-            "Smoke over a port after an explosion in 2024.",
-            None,
-            {"taken": date(2015, 2, 11), "source": "metadata"},
-            "unverified",
-        ),
-        (
-            "Smoke over a port after an explosion in March 2015.",
-            None,
-            {"taken": date(2015, 2, 11), "source": "credentials"},
-            "misleading",
-        ),
-        (
-            "Smoke over a port after an explosion in 2024.",
-            None,
-            {"published": date(2015, 2, 11), "source": "social"},
-            "misleading",
-        ),
-    ],
-)
-async def test_a_date_is_read_against_when_the_source_had_the_picture(
-    check, caption, posted, record, verdict
-):
-    report = await check(caption, SMOKE, posted=posted, **record)
-
-    assert report.verdict == verdict, report.summary
-
-
-@pytest.mark.parametrize(
-    "caption",
-    [
-        "Today we remember the victims of the explosion in Beirut.",
-        "Today's politicians should look at the smoke over Beirut's port.",
-        "Today marks the fourth anniversary of the explosion in the port of Beirut.",
-        "A judge yesterday reopened the inquiry into the 2020 explosion in Beirut's port.",
-        "Smoke over Beirut's port after the explosion. The trial is scheduled for 2025.",
-        "Smoke over Beirut's port in August 2020. The silos collapsed in 2022.",
-        "FILE - Smoke rises over Beirut's port. The inquiry resumed yesterday.",
-    ],
-)
-async def test_an_old_event_reported_later_is_not_a_wrong_date(check, caption):
-    report = await check(caption, BEIRUT, posted=date(2024, 8, 4), published=date(2020, 8, 4))
-
-    assert report.verdict != "misleading", report.summary
-
-
-async def test_a_wire_caption_that_was_reissued_is_read_for_both_its_dates(check):
-    source = (
-        "File photo dated 12/03/14 of a ferry leaving Dover, as fares rise today. Issue date: June 2, 2015."
-    )
-
-    for caption, misleading in [
-        ("A ferry leaves Dover in March 2014.", False),
-        ("A ferry leaves Dover in 2022.", True),
-    ]:
-        report = await check(caption, source, published=date(2015, 6, 2))
-        assert (report.verdict == "misleading") == misleading, report.summary
-
-
-async def test_a_wordless_capture_dates_the_picture_and_supports_nothing(check):
-    capture = Evidence(found_by="image", same_image=True, archived=date(2015, 2, 11))
-
-    assert (await check("A port burns in 2024.", capture)).verdict == "misleading"
-    assert (await check("A port burns in 2015.", capture)).verdict == "unverified"
 
 
 @pytest.mark.parametrize(
