@@ -80,7 +80,9 @@ class Checker:
         self.registry = Registry(found, stored, offline=offline, make_host=self._make_host)
         """The started plugins, whose parts the conformance kit calls one by one."""
         history, notifications = History(self.home), Notifications(self.registry)
-        self._queue = CheckQueue(history, self._cache, self._new_run, notifications, self.matcher, self.models)
+        self._queue = CheckQueue(
+            history, self._cache, self._new_run, notifications, self.matcher, self.models
+        )
 
     async def __aenter__(self) -> Self:
         return self

@@ -112,7 +112,9 @@ class Recall:
             rankings.append(await asyncio.to_thread(_by_embedding, earlier, await self._embeddings(picture)))
         return rankings
 
-    async def _confirm(self, picture: Picture, ranking: Ranking, remarked: set[str], copies: set[str]) -> None:
+    async def _confirm(
+        self, picture: Picture, ranking: Ranking, remarked: set[str], copies: set[str]
+    ) -> None:
         """Add the digests of the ranking's copies to `copies`.
 
         Once there are as many as a report lists, only the `remarked` pictures, which lead it, are compared.

@@ -98,6 +98,11 @@ class Matcher:
         """Unit rows to look a picture up by, one for each fingerprint. `urgent` is for a claim."""
         return await self._models.embed_pictures(await _off_loop(lambda: self._views(picture)), urgent=urgent)
 
+    def forget(self) -> None:
+        """Empty the caches."""
+        for kept in (self._sketch, self._points, self._match, self._alignment):
+            kept.cache_clear()
+
     def _views(self, picture: Picture) -> list[Picture]:
         sketch = self._sketch(picture)
         return [picture, *(cropped(picture, region_of(box, sketch.grey)) for box in sketch.boxes[1:])]

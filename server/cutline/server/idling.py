@@ -9,7 +9,7 @@ import psutil
 from cutline.check.checker import Checker
 from cutline.check.heap import trim_heap
 from cutline.language import Language
-from cutline.models import Models, ocr
+from cutline.models import ocr
 from cutline.pictures import shared_pixels
 
 log = logging.getLogger("cutline")
@@ -27,14 +27,15 @@ async def unload_when_idle(checker: Checker, seconds: float) -> None:
         before, usage = usage, checker.models.usage()
         quiet = 0 if checker.running() or usage != before else quiet + 1
         if quiet >= _LOOKS and (checker.models.providers() or process.memory_info().rss > smallest + _GROWTH):
-            await asyncio.to_thread(_unload, checker.models)
+            await asyncio.to_thread(_unload, checker)
             quiet, smallest = 0, process.memory_info().rss
             log.info("Cutline is idle, and has unloaded its models.")
 
 
-def _unload(models: Models) -> None:
-    """Free the models, tables and decoded pictures. Each loads again when it is next used."""
-    models.unload()
+def _unload(checker: Checker) -> None:
+    """Free the models, tables, decoded pictures and keypoints. Each loads again when it is next used."""
+    checker.models.unload()
+    checker.matcher.forget()
     ocr.unload()
     Language.unload()
     shared_pixels.cache_clear()
