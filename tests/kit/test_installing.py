@@ -85,6 +85,23 @@ def test_a_plugin_is_installed_with_what_it_needs_and_removed_by_its_own_name(pl
     assert plugins.installed() == ["hello_helper-1.0"]
 
 
+def test_a_plugin_is_installed_from_a_git_address(plugins, tmp_path):
+    (repository := tmp_path / "repository").mkdir()
+    name = wheel(repository, "cutline-hello", plugin="hello").name
+    # A build backend of its own, since the index holds none.
+    system = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+    backend = f"import shutil\ndef build_wheel(to, *_):\n    shutil.copy({name!r}, to)\n    return {name!r}\n"
+    (repository / "pyproject.toml").write_text(system)
+    (repository / "backend.py").write_text(backend)
+    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.test"]
+    for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "A plugin"]):
+        subprocess.run([*git, *step], check=True)
+
+    result = plugins("install", f"git+{repository.as_uri()}")
+
+    assert (result.returncode, plugins.installed()) == (0, ["cutline_hello-1.0"]), result.stderr
+
+
 @pytest.mark.parametrize(
     ("needed", "version", "files", "message"),
     [
