@@ -41,8 +41,11 @@ function openCheck(id) {
   const opened = new Check({ id }, (state) => {
     if (check !== opened) return;
     view.show(state);
-    if (state.id && state.id !== id) tellExtension({ action: "move", check: id, to: (id = state.id) });
-    if (location.hash !== `#${state.id}`) history.pushState(null, "", `#${state.id}`);
+    if (state.id && state.id !== id) {
+      // The user may just have left, since the address changes before its event arrives.
+      if (location.hash === `#${id}`) history.pushState(null, "", `#${state.id}`);
+      tellExtension({ action: "move", check: id, to: (id = state.id) });
+    }
     const listed = `${state.id} ${state.report?.state} ${state.report?.rating}`;
     if (listed !== shown) void past.load();
     shown = listed;

@@ -103,6 +103,26 @@ def choose(page, picture):
     page.locator("#upload input[type=file]").set_input_files(file)
 
 
+def test_a_report_that_arrives_as_the_user_leaves_does_not_bring_them_back(chromium, server, photos, release):
+    page = open_app(chromium, server)
+    page.add_init_script(
+        "addEventListener('hashchange', event => self.held && event.stopImmediatePropagation())"
+    )
+    page.reload()
+    choose(page, photos["rocket"])
+    page.get_by_role("textbox", name="Caption").fill("A slow rocket.")
+    page.get_by_role("button", name="Verify").click()
+    expect(page.locator(".report[data-state=running]")).to_be_visible()
+    # The address changes at once and its event comes later: here, never.
+    page.evaluate("self.held = true")
+    page.get_by_role("link", name="Check a list").click()
+
+    release()
+
+    finished(page, server)
+    assert page.evaluate("location.hash") == "#list"
+
+
 @pytest.mark.parametrize("way", ["drop", "paste"])
 def test_a_picture_can_be_dropped_or_pasted_on_the_servers_page(chromium, server, photos, way):
     page = open_app(chromium, server)
