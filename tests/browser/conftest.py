@@ -2,16 +2,28 @@
 
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Error, sync_playwright
 
 from browser.firefox import Firefox
 from browser.harness import Chromium, Site, program
 from cutline.testing.web import Web
 from cutline.trust.sites import SiteList
 from support import Server
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Report what each of Chromium's frames showed when a test failed."""
+    report = yield
+    if report.failed and report.when == "call" and (chromium := item.funcargs.get("chromium")):
+        with suppress(Error):
+            for frame in [frame for page in chromium.context.pages for frame in page.frames]:
+                report.sections.append((frame.url, frame.locator(":root").inner_text(timeout=5000)[:600]))
+    return report
 
 
 @pytest.fixture(scope="module")

@@ -228,7 +228,10 @@ def test_a_sandboxed_page_gets_its_report_in_a_window(chromium, server):
 
 
 def test_the_browsers_own_page_is_photographed_and_reported_in_a_window(chromium, server):
-    chromium.menu(chromium.open("chrome://version/"), selectionText="Words.")
+    page = chromium.open("chrome://version/")
+    # A tab that has not been drawn yet cannot be photographed.
+    chromium.until(lambda: page.evaluate("performance.getEntriesByName('first-contentful-paint').length"))
+    chromium.menu(page, selectionText="Words.")
     window = chromium.until(lambda: [p for p in chromium.context.pages if "/panel.html#" in p.url])[0]
     report = finished(window, server)
     assert (report["capture"], report["claim"]["caption"]) == ("screenshot", "Words.")
