@@ -74,6 +74,8 @@ def cutline() -> None:
 
 def main() -> None:
     share_heaps()
+    # After each of numpy's small products its other threads would spin, on cores that the models need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
