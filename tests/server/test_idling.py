@@ -1,6 +1,11 @@
 import asyncio
+import platform
+
+import psutil
+import pytest
 
 from client import Client
+from cutline.server.memory import trim_as_it_grows
 from support import Server, wait_for
 
 
@@ -19,3 +24,17 @@ async def test_an_idle_server_unloads_its_models_and_the_next_check_is_the_same(
             again = await client.check(*claim)
 
     assert first["findings"] and (again["findings"], again["score"]) == (first["findings"], first["score"])
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="other allocators need no trimming")
+async def test_gaps_in_the_heap_are_given_back():
+    blocks, process = [b"x" * (60_000 + number) for number in range(4000)], psutil.Process()
+    blocks = blocks[49::50]  # What stays keeps the heap from shrinking by itself.
+    full, trimming = process.memory_info().rss, asyncio.create_task(trim_as_it_grows())
+
+    async with asyncio.timeout(180):
+        while process.memory_info().rss > full - 100e6:
+            await asyncio.sleep(0.1)
+
+    assert not trimming.done()
+    trimming.cancel()

@@ -86,7 +86,7 @@ async def _serve(listener: socket.socket, offline: bool, unload_after: int) -> N
     from aiohttp import web
 
     from cutline.server.app import make_app
-    from cutline.server.idling import unload_when_idle
+    from cutline.server.memory import keep_small
 
     stop = asyncio.Event()
     with suppress(NotImplementedError):
@@ -96,14 +96,14 @@ async def _serve(listener: socket.socket, offline: bool, unload_after: int) -> N
         app = make_app(checker, partial(_announce, checker.home))
         runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=2)
         await runner.setup()
-        idling = asyncio.create_task(unload_when_idle(checker, unload_after))
+        freeing = asyncio.create_task(keep_small(checker, unload_after))
         try:
             await web.SockSite(runner, listener).start()
             address = f"http://127.0.0.1:{listener.getsockname()[1]}"
             say(f"Cutline is at {address}/ and stops with Ctrl+C.\n{first_steps(address, offline)}")
             await stop.wait()
         finally:
-            idling.cancel()
+            freeing.cancel()
             await runner.cleanup()
 
 
