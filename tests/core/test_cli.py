@@ -21,17 +21,20 @@ def desk(tmp_path, models):
     return install_desk(tmp_path / "home")
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="numpy uses Accelerate there")
 def test_a_command_leaves_numpy_one_thread(tmp_path, monkeypatch):
     monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
     monkeypatch.setenv("CUTLINE_HOME", str(tmp_path))
     program = """if True:
-        import atexit, threadpoolctl, cutline.cli
-        atexit.register(lambda: print({pool["num_threads"] for pool in threadpoolctl.threadpool_info()}))
-        cutline.cli.main()"""
+        import contextlib, threadpoolctl, cutline.cli
+        with contextlib.suppress(SystemExit):
+            cutline.cli.main()
+        import numpy
+        print([pool["num_threads"] for pool in threadpoolctl.threadpool_info()], flush=True)"""
 
     printed = subprocess.check_output([sys.executable, "-c", program, "history"], text=True)
 
-    assert printed.splitlines()[-1] == "{1}"
+    assert printed.splitlines()[-1] == "[1]"
 
 
 def test_help_lists_every_command_and_loads_no_model_runtime():
