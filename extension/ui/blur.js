@@ -3,17 +3,18 @@
 import { t } from "../lib/language.js";
 import { iconButton } from "./dom.js";
 
-/** @param {(blurred: boolean) => unknown} remember */
+/** Disabled until it is `set`, which would undo a press. @param {(blurred: boolean) => unknown} remember */
 export function blurSwitch(remember) {
   /** @param {boolean} blurred */
   const set = (blurred) => {
     document.documentElement.classList.toggle("blurred", blurred);
     element.ariaPressed = String(blurred);
+    element.disabled = false;
   };
   const element = iconButton("blur", t("Blur pictures"), () => {
     set(element.ariaPressed !== "true");
     remember(element.ariaPressed === "true");
   });
-  set(false);
+  element.disabled = true;
   return { element, set };
 }

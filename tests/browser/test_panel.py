@@ -148,6 +148,9 @@ def test_the_verdict_follows_the_users_changes(chromium, server):
 def test_blurring_is_remembered_for_the_next_check(chromium):
     page = chromium.visit(figure(TRUE))
     press(chromium.verify(page), "Blur pictures")
+    stored = "import('/lib/store.js').then(store => store.read('blurred'))"
+    options = chromium.options()
+    chromium.until(lambda: options.evaluate(stored))
     panel = chromium.verify(page)
     expect(panel.locator(".evidence-item img")).to_have_css("filter", "blur(14px) grayscale(1)")
     press(panel, "Blur pictures")
