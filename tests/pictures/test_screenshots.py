@@ -221,6 +221,21 @@ def test_a_chats_wallpaper_beside_a_list_of_chats_is_not_its_picture(photos):
     assert overlap(post.region, (570 / 1800, 130 / 1100, 690 / 1800, 440 / 1100)) > 0.9
 
 
+@pytest.mark.parametrize(("counters", "posted"), [(["9,310", "87", "455"], DAY), ([], None)])
+def test_a_name_with_counters_down_the_side_dates_a_short_video_and_a_reply_does_not(
+    photos, counters, posted
+):
+    image = Image.new("RGB", (750, 1600), "white")
+    image.paste(ImageOps.fit(photos["coffee"].image(), (750, 500)), (0, 250))
+    image.paste(stack(None, "bold:Paris Daily|230 grey:March 3, 2022", *THROWBACK), (0, 1250))
+    draw = ImageDraw.Draw(image)
+    draw.text((30, 16), "9:41", "black", font("Bold", 30))
+    for number, count in enumerate(counters):
+        draw.text((690, 880 + 130 * number), count, "black", font("Regular", 26), anchor="mm")
+
+    assert read_post(as_picture(image)).posted == posted
+
+
 @pytest.mark.parametrize("lines", [THROWBACK, []])
 async def test_a_story_gives_the_words_over_its_picture_and_not_the_clock(pipeline, photos, lines):
     report = await pipeline().check(Claim(picture=as_picture(story(photos["rocket"], lines)), caption=""))

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 import numpy as np
 import regex
@@ -296,11 +297,18 @@ class _Column:
         return mostly and len(line.row.words) <= 6 and "#" not in self._text(line.row)
 
     def _is_credit(self, row: Row, picture: Box) -> bool:
-        """Whether an author comes first under a picture, and heads no text as a reply's author would."""
-        strip = gap(row.box, picture)
-        first = not any(inside(o.box, strip) and in_column(o.box, row.box) for o in self._rows)
+        """Whether an author comes first under a picture, and is no reply's.
+
+        One who heads a text is, unless the counters run down the side, as they do in a short video.
+        """
+        between = [other for other in self._rows if inside(other.box, gap(row.box, picture))]
+        first = not any(in_column(other.box, row.box) for other in between)
         heads = any(self._is_prose(o) and distance(o.box, row.box) < row.em for o in self._rows)
-        return first and self._is_name(row) and not heads and not self._is_parted(row.box, picture)
+        counts = [other.box for other in between if self._is_count(other)]
+        railed = any(in_column(*pair) for pair in pairwise(counts))
+        return (
+            first and self._is_name(row) and (railed or not heads) and not self._is_parted(row.box, picture)
+        )
 
     def _is_divider(self, row: Row, post: Box) -> bool:
         """Whether it is centred between a chat's messages, as is the day of those that follow it."""
