@@ -157,6 +157,20 @@ def test_blurring_is_remembered_for_the_next_check(chromium):
     expect(panel.locator(".evidence-item img")).to_have_css("filter", "none")
 
 
+def test_the_blur_switch_takes_no_press_until_its_stored_state_is_known(chromium):
+    remembered = chromium.options().evaluate(
+        """async () => {
+            const remembered = [];
+            const blur = (await import("/ui/blur.js")).blurSwitch(blurred => remembered.push(blurred));
+            blur.element.click();
+            blur.set(true);
+            blur.element.click();
+            return remembered;
+        }"""
+    )
+    assert remembered == [False]
+
+
 def test_markup_in_captions_and_evidence_stays_text(chromium, server):
     panel = chromium.verify(chromium.visit(figure(MARKUP.replace("<", "&lt;"))))
     finished(panel, server)
